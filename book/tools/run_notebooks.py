@@ -1,0 +1,54 @@
+"""Run notebooks on every core, and store their outputs or try their assertions on other seeds."""
+
+import argparse
+import os
+import re
+import sys
+import time
+from concurrent.futures import ProcessPoolExecutor
+from itertools import product
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import nbformat
+from nbclient import NotebookClient
+from nbclient.exceptions import CellExecutionError
+
+
+def run(path: Path, seed: int | None) -> bool:
+    """Run one notebook in an empty folder, as a reader who downloaded it would."""
+    notebook = nbformat.read(path, as_version=4)
+    if seed is not None:
+        for cell in notebook.cells:
+            cell.source = re.sub(r"(?m)^SEED = \d+", f"SEED = {seed}", cell.source)
+    name = str(path) if seed is None else f"{path} with seed {seed}"
+    start = time.perf_counter()
+    with TemporaryDirectory() as folder:
+        client = NotebookClient(notebook, timeout=600, record_timing=False, coalesce_streams=True)
+        try:
+            client.execute(cwd=folder, extra_arguments=["--IPKernelApp.log_level=ERROR"])
+        except CellExecutionError as error:
+            print(f"FAILED {name}\n{error}", flush=True)
+            return False
+    if seed is None:
+        nbformat.write(notebook, path)
+    print(f"{time.perf_counter() - start:5.1f} s  {name}", flush=True)
+    return True
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("notebooks", nargs="+", type=Path)
+    parser.add_argument("--seeds", nargs="+", type=int, default=[None], help="store nothing")
+    arguments = parser.parse_args()
+    # Progress bars depend on the clock, and the notebooks already occupy every core.
+    os.environ.update(TQDM_DISABLE="1", OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
+    paths, seeds = zip(*product(arguments.notebooks, arguments.seeds), strict=True)
+    with ProcessPoolExecutor(min(len(paths), os.cpu_count() or 1)) as pool:
+        passed = list(pool.map(run, paths, seeds))
+    print(f"{sum(passed)} passed, {len(passed) - sum(passed)} failed")
+    sys.exit(not all(passed))
+
+
+if __name__ == "__main__":
+    main()

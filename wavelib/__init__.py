@@ -1,0 +1,8 @@
+"""Wavelet density estimation and robust L1-wavelet regression."""
+
+from wavelib import datasets
+from wavelib.basis import Basis
+
+__version__ = "0.1.0"
+
+__all__ = ["Basis", "datasets"]

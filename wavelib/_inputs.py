@@ -1,0 +1,117 @@
+"""Turn what a caller passes into clean arrays and options, or say what is wrong with it."""
+
+from numbers import Real
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Floats = NDArray[np.float64]
+Integers = NDArray[np.intp]
+Mask = NDArray[np.bool_]
+NanPolicy = Literal["raise", "omit"]
+
+LARGEST = 1e300  # leaves room to add and subtract values without overflow
+
+
+def is_missing(value: object) -> bool:
+    """Recognise None, NaN, NaT, ``pd.NA`` and a masked entry without importing pandas."""
+    return value is None or ((value == value) is not True and (value == value) is not np.True_)
+
+
+def as_array(values: ArrayLike, name: str) -> NDArray[Any]:
+    """Return an array in which masked entries have become None."""
+    if np.ma.is_masked(values):
+        return np.where(np.ma.getmaskarray(values), np.array(None), np.ma.getdata(values))
+    try:
+        return np.asarray(values)
+    except ValueError as error:
+        raise ValueError(f"{name} is ragged: its rows differ in length") from error
+
+
+def numbers(values: ArrayLike, name: str, *, infinite: bool = False) -> Floats:
+    """Return floats of the same shape, with NaN for missing entries. This may be a view."""
+    array = as_array(values, name)
+    if array.dtype.kind in "OUST":
+        entries = [_number(entry, name) for entry in array.ravel().tolist()]
+        array = np.array(entries, dtype=float).reshape(array.shape)
+    if array.dtype.kind not in "biuf":
+        raise TypeError(f"{name} must hold real numbers, not {array.dtype} values")
+    array = array.astype(float, copy=False)
+    if not infinite and (count := np.count_nonzero((array > LARGEST) | (array < -LARGEST))):
+        raise ValueError(f"{name} has {count} value(s) that are infinite or beyond ±{LARGEST:g}")
+    return array
+
+
+def _number(entry: Any, name: str) -> float:
+    try:
+        return np.nan if is_missing(entry) else float(entry)
+    except (TypeError, ValueError, OverflowError):
+        kind = "the text" if isinstance(entry, str) else f"the {type(entry).__name__}"
+        raise TypeError(f"{name} must hold real numbers, but has {kind} {entry!r}") from None
+
+
+def known_numbers(values: ArrayLike, name: str, *, infinite: bool = False) -> Floats:
+    """Like `numbers`, for an argument in which nothing may be missing."""
+    array = numbers(values, name, infinite=infinite)
+    if count := np.count_nonzero(np.isnan(array)):
+        raise ValueError(f"{name} has {count} missing value(s)")
+    return array
+
+
+def complete_rows(nan_policy: NanPolicy, **columns: Floats) -> Mask:
+    """Check that the named columns form a table, and mark its rows that have no NaN."""
+    choice(nan_policy, "nan_policy", ("raise", "omit"))
+    for name, column in columns.items():
+        if column.ndim != 1:
+            raise ValueError(f"{name} must be one-dimensional, but has shape {column.shape}")
+    names = " and ".join(columns)
+    lengths = [column.size for column in columns.values()]
+    if len(set(lengths)) > 1:
+        raise ValueError(f"{names} must have the same length, but have lengths {lengths}")
+    keep = np.ones(lengths[0], dtype=bool)
+    for name, column in columns.items():
+        missing = np.isnan(column)
+        if nan_policy == "raise" and missing.any():
+            raise ValueError(
+                f"{name} has {missing.sum()} missing value(s); "
+                'pass nan_policy="omit" to leave those rows out'
+            )
+        keep &= ~missing
+    if not keep.any():
+        raise ValueError(f"there are no rows to fit: {names} hold no complete row")
+    return keep
+
+
+def choice(value: object, name: str, allowed: tuple[str, ...]) -> None:
+    """Check that an option is one of the allowed words."""
+    if not isinstance(value, str) or value not in allowed:
+        raise ValueError(f"{name} must be one of {allowed}, not {value!r}")
+
+
+def whole_number(value: Any, name: str, low: int, high: int) -> int:
+    """Check that an option is a whole number from `low` to `high`."""
+    is_number = isinstance(value, Real) and not isinstance(value, bool)
+    if not (is_number and low <= value <= high and value == int(value)):
+        raise ValueError(f"{name} must be a whole number from {low} to {high}, not {value!r}")
+    return int(value)
+
+
+def probabilities(values: ArrayLike, name: str) -> Floats:
+    """Check that an option lies strictly between 0 and 1."""
+    array = numbers(values, name)
+    if array.size == 0 or not np.all((array > 0) & (array < 1)):
+        raise ValueError(f"{name} must lie strictly between 0 and 1, not {values!r}")
+    return array
+
+
+def interval(domain: ArrayLike | None, x: Floats) -> tuple[float, float]:
+    """Return the checked `domain`, or the range of `x` if there is none."""
+    if domain is None:
+        if x.min() == x.max():
+            raise ValueError("all x are equal, so they span no interval")
+        return float(x.min()), float(x.max())
+    ends = numbers(domain, "domain")
+    if ends.shape != (2,) or not ends[0] < ends[1]:
+        raise ValueError("domain must be a pair (a, b) with a < b")
+    return float(ends[0]), float(ends[1])
