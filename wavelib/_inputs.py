@@ -16,13 +16,14 @@ LARGEST = 1e300  # leaves room to add and subtract values without overflow
 
 def is_missing(value: object) -> bool:
     """Recognise None, NaN, NaT, ``pd.NA`` and a masked entry without importing pandas."""
-    return value is None or ((value == value) is not True and (value == value) is not np.True_)
+    equal = value == value
+    return value is None or not (isinstance(equal, bool | np.bool_) and equal)
 
 
 def as_array(values: ArrayLike, name: str) -> NDArray[Any]:
     """Return an array in which masked entries have become None."""
-    if np.ma.is_masked(values):
-        return np.where(np.ma.getmaskarray(values), np.array(None), np.ma.getdata(values))
+    if isinstance(values, np.ma.MaskedArray) and np.ma.is_masked(values):
+        return np.where(values.mask, np.array(None), values.data)
     try:
         return np.asarray(values)
     except ValueError as error:

@@ -83,7 +83,7 @@ class Basis:
         A fraction of 1 gives the limit from the left.
         """
         position = fraction * TABLE_STEPS
-        step = np.minimum(position.astype(np.intp), TABLE_STEPS - 1)
+        step: Integers = np.minimum(position.astype(np.intp), TABLE_STEPS - 1)
         flat, index = self.table(function).ravel(), step + cell * (TABLE_STEPS + 1)
         left = flat[index]
         if self.length == 1 and function != "phi_integral":
