@@ -1,0 +1,114 @@
+"""Lemmas 2.4 and 2.5, and a lower bound for Theorem 1.1 whose densities lie in the model."""
+
+import math
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import rel_entr
+
+from wavelib._inputs import Floats, Mask, choice, known_numbers, whole_number
+from wavelib.basis import TABLE_STEPS, Basis
+from wavelib.density.bridge import bridge
+from wavelib.density.theory import minimax_exponent, sequence_norm
+
+LONGEST_WORD = 96  # 4,097 words; eight more letters take four times as long
+FINEST_LEVEL = 63  # the best level has 2^j < n, and n is a 64-bit count
+FLOOR = 1 / 4  # c, the height of each category's density under the bumps
+
+
+def greedy_packing(length: int, *, rng: np.random.Generator | int | None = None) -> Mask:
+    """Lemma 2.4 for m = `length`: the zero word and ⌈2^(m/8)⌉ more rows, m/8 or more apart.
+
+    >>> greedy_packing(16, rng=0).shape
+    (5, 16)
+    """
+    length, rng = whole_number(length, "length", 2, LONGEST_WORD), np.random.default_rng(rng)
+    words = np.zeros((math.ceil(2 ** (length / 8)) + 1, length), dtype=bool)
+    for row in range(1, len(words)):
+        while (words[:row] != words[row]).sum(axis=1).min() < length / 8:
+            words[row] = rng.random(length) < 0.5
+    return words
+
+
+def kullback_divergence(p: ArrayLike, q: ArrayLike) -> Floats:
+    """K(P, Q) = Σ p ln(p/q), for laws whose probabilities run along the last axis.
+
+    >>> print(kullback_divergence([1, 0], [0.5, 0.5]).round(4))
+    0.6931
+    """
+    laws = {"p": known_numbers(p, "p"), "q": known_numbers(q, "q")}
+    for name, law in laws.items():
+        if np.any(law < 0) or not np.allclose(law.sum(axis=-1), 1):
+            raise ValueError(f"{name} must hold probabilities that sum to 1 along its last axis")
+    divergence: Floats = np.maximum(rel_entr(*laws.values()).sum(axis=-1), 0)
+    return divergence
+
+
+def fano_bound(alternatives: float, divergence: float) -> float:
+    """Lemma 2.5: min(1/2, √m exp(−3/e − K_m)), for m = `alternatives` and K_m = `divergence`.
+
+    >>> round(fano_bound(100, math.log(100) / 2), 4)
+    0.3317
+    """
+    if not (alternatives >= 1 and divergence >= 0):
+        raise ValueError("alternatives must be at least 1, and divergence at least 0")
+    return math.exp(min(-math.log(2), math.log(alternatives) / 2 - 3 / math.e - divergence))
+
+
+@dataclass(frozen=True)
+class BumpFamily:
+    """f_ε(x, v) = (u(x, 0) + u(x, 1))/4 + 1{v = 1} a Σ_i ε_i ψ_{j,Li}(x), for v = 1, 2.
+
+    `hardest_family` builds one. The word ε has `size` letters, j is `level` and a is `amplitude`.
+    Every estimator has (E‖f̂ − f_*‖_p^p)^(1/p) ≥ `bound` at some member.
+    """
+
+    bound: float
+    level: int
+    size: int
+    amplitude: float
+    basis: Basis
+
+    def density(self, word: ArrayLike, x: ArrayLike) -> Floats:
+        """f_ε(x, 1) and f_ε(x, 2), along a new first axis."""
+        letters, x = known_numbers(word, "word"), known_numbers(x, "x")
+        if letters.shape != (self.size,) or not np.isin(letters, (0, 1)).all():
+            raise ValueError(f"word must be a list of {self.size} zeros and ones")
+        bump, offset = np.divmod(2.0**self.level * np.clip(x, -1, 1), self.basis.length)
+        switch = np.pad(letters, 1)[np.clip(bump, -1, self.size).astype(np.intp) + 1]
+        wiggle = self.amplitude * 2 ** (self.level / 2) * switch * self.basis.psi(offset)
+        base = FLOOR * (bridge(x, 0) + bridge(x, 1))
+        return np.stack([base + wiggle, base])
+
+
+def hardest_family(
+    n: int, *, s: float, r: float, p: float, zone: Literal["dense", "sparse"], wavelet: str = "db4"
+) -> BumpFamily:
+    """The family with the best bound for n observations, among bumps of B^s_r norm at most 1.
+
+    In the "dense" zone any word is allowed, and in the "sparse" zone only those with a single 1
+    or none. The norm is the sequence norm on the line.
+
+    >>> family = hardest_family(10**6, s=1.25, r=2, p=20, zone="sparse")
+    >>> family.level, family.size, round(family.bound, 4)
+    (8, 36, 0.0044)
+    """
+    n, basis = whole_number(n, "n", 1, 2**FINEST_LEVEL), Basis(wavelet)
+    choice(zone, "zone", ("dense", "sparse"))
+    minimax_exponent(s, r, p)  # refuses indices for which the theorem does not hold
+    psi, window = basis.table("psi")[:, :-1], bridge(np.arange(2 * TABLE_STEPS) / TABLE_STEPS, 1)
+    norms = sequence_norm(psi, p) * sequence_norm(window, p) / TABLE_STEPS ** (2 / p)  # ‖ψ‖ ‖U‖
+    families, peak = [], sequence_norm(psi, np.inf)
+    for j in range(math.ceil(math.log2(2 * basis.length)), FINEST_LEVEL + 1):
+        size = 2**j // basis.length
+        ones, log_words = (size, size * math.log(2) / 8) if zone == "dense" else (1, math.log(size))
+        positive = FLOOR / (2 ** (j / 2) * peak)
+        smooth = 2 ** (-j * (s + 1 / 2 - 1 / r)) / ones ** (1 / r)
+        hidden = math.sqrt(FLOOR * log_words / (2 * n * ones))  # divergence ≤ (ln M)/2
+        amplitude = min(positive, smooth, hidden)
+        distance = math.ceil(ones / 8) ** (1 / p) * amplitude * 2 ** (j / 2 - j / p) * norms
+        bound = math.exp(-3 / math.e / p) * distance / 2
+        families.append(BumpFamily(bound, j, size, amplitude, basis))
+    return max(families, key=lambda family: family.bound)
