@@ -1,0 +1,91 @@
+"""Test curves g on [0, 1] and noise laws for the model (1.1).
+
+Blocks, Bumps, HeaviSine and Doppler are Donoho and Johnstone's, without rescaling.
+
+>>> t = even_design(4)
+>>> triangle(t)
+array([0.25, 0.75, 0.75, 0.25])
+>>> y = SIGNALS["doppler"](t) + NOISES["cauchy"].draw(np.random.default_rng(0), t.size)
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from wavelib._inputs import Floats, whole_number
+
+Sampler = Callable[[np.random.Generator, int | tuple[int, ...]], Floats]
+
+MAX_ROWS = 10**8  # 800 MB a column
+_PLACES = (0.1, 0.13, 0.15, 0.23, 0.25, 0.4, 0.44, 0.65, 0.76, 0.78, 0.81)
+
+
+def even_design(n: int) -> Floats:
+    """The points t_i = (i − ½)/n, which satisfy (A5), and (A6) with κ = 1."""
+    return (np.arange(whole_number(n, "n", 1, MAX_ROWS)) + 0.5) / n
+
+
+def sine(t: Floats) -> Floats:
+    """sin 2πt, which is smooth."""
+    return np.sin(2 * np.pi * np.asarray(t))
+
+
+def triangle(t: Floats) -> Floats:
+    """1 − abs(2t − 1), as in Remark 3.2: γ = 1, and any ν < 3/2."""
+    return 1 - np.abs(2 * np.asarray(t) - 1.0)
+
+
+def cusp(t: Floats, order: float = 1 / 3) -> Floats:
+    """abs(t − ½) to the power `order`: γ = `order`, and any ν < γ + ½."""
+    return np.asarray(np.abs(np.asarray(t) - 0.5) ** order)
+
+
+def blocks(t: Floats) -> Floats:
+    """A step function with eleven jumps."""
+    jumps = (4, -5, 3, -4, 5, -4.2, 2.1, 4.3, -3.1, 2.1, -4.2)
+    return np.cumsum((0, *jumps))[np.searchsorted(_PLACES, t, side="right")]
+
+
+def bumps(t: Floats) -> Floats:
+    """Eleven sharp peaks."""
+    heights = (4, 5, 3, 4, 5, 4.2, 2.1, 4.3, 3.1, 5.1, 4.2)
+    widths = (0.005, 0.005, 0.006, 0.01, 0.01, 0.03, 0.01, 0.01, 0.005, 0.008, 0.005)
+    peaks = zip(_PLACES, heights, widths, strict=True)
+    return np.asarray(sum(h / (1 + np.abs(np.subtract(t, at)) / w) ** 4 for at, h, w in peaks))
+
+
+def heavisine(t: Floats) -> Floats:
+    """A sine wave with jumps at 0.3 and 0.72."""
+    t = np.asarray(t)
+    return 4 * sine(2 * t) - np.sign(t - 0.3) - np.sign(0.72 - t)
+
+
+def doppler(t: Floats) -> Floats:
+    """A wave whose frequency falls from left to right."""
+    t = np.asarray(t)
+    return np.sqrt(t * (1 - t)) * sine(1.05 / (t + 0.05))
+
+
+class Noise(NamedTuple):
+    """A law with median 0: ``draw(rng, size)`` samples it, and `density_at_zero` is f_ε(0)."""
+
+    draw: Sampler
+    density_at_zero: float
+
+
+def _with_outliers(rng: np.random.Generator, size: int | tuple[int, ...]) -> Floats:
+    """Standard Gaussian noise in which one value in ten is made 20 times larger."""
+    return rng.standard_normal(size) * np.where(rng.random(size) < 0.1, 20, 1)
+
+
+SIGNALS: dict[str, Callable[[Floats], Floats]] = {
+    g.__name__: g for g in (blocks, bumps, heavisine, doppler, sine, triangle, cusp)
+}
+NOISES = {
+    "gaussian": Noise(lambda rng, size: rng.standard_normal(size), (2 * np.pi) ** -0.5),
+    "laplace": Noise(lambda rng, size: rng.laplace(size=size), 0.5),
+    "t2": Noise(lambda rng, size: rng.standard_t(2, size), 8**-0.5),
+    "cauchy": Noise(lambda rng, size: rng.standard_cauchy(size), 1 / np.pi),
+    "outliers": Noise(_with_outliers, (0.9 + 0.1 / 20) * (2 * np.pi) ** -0.5),
+}
