@@ -1,0 +1,74 @@
+"""Sum a two-dimensional wavelet series at any points."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from wavelib._display import progress
+from wavelib._inputs import Floats, Integers, known_numbers
+from wavelib.density.coefficients import Coefficients, cover
+
+FARTHEST = 2.0**40  # the largest |x| of a data point, so that 2^j x fits a 64-bit integer
+_BLOCK = 2**16  # points evaluated together
+_MATRIX = 2**22  # coefficients formed together
+
+
+def series(terms: Sequence[Coefficients], x: ArrayLike, y: ArrayLike) -> Floats:
+    """The sum of all `terms` times their basis functions, at `x` and `y`, which broadcast."""
+    x, y = known_numbers(x, "x", infinite=True), known_numbers(y, "y", infinite=True)
+    if any(a != b and 1 not in (a, b) for a, b in zip(x.shape[::-1], y.shape[::-1], strict=False)):
+        raise ValueError(f"x and y must broadcast, but have shapes {x.shape} and {y.shape}")
+    xs, rows = np.unique(x.clip(-2 * FARTHEST, 2 * FARTHEST), return_inverse=True)
+    ys, columns = np.unique(y.clip(-2 * FARTHEST, 2 * FARTHEST), return_inverse=True)
+    rows, columns = np.broadcast_arrays(rows.reshape(x.shape), columns.reshape(y.shape))
+    if xs.size * ys.size <= max(4 * rows.size, _BLOCK):
+        return _on_grid(terms, xs, ys)[rows, columns]
+    # Scattered points: take a few values of y at a time, so that each grid is small.
+    order = np.argsort(columns, axis=None)
+    values, rows, columns = np.empty(rows.shape), rows.flat[order], columns.flat[order]
+    few = int(np.sqrt(_BLOCK * ys.size / order.size)) + 1
+    starts = np.searchsorted(columns, np.arange(0, ys.size, few))
+    cuts = np.unique(np.r_[starts, 0 : order.size : _BLOCK, order.size])
+    for start, stop in progress(list(pairwise(cuts)), "density"):
+        used, which = np.unique(rows[start:stop], return_inverse=True)
+        grid = _on_grid(terms, xs[used], ys[columns[start] : columns[stop - 1] + 1])
+        values.flat[order[start:stop]] = grid[which, columns[start:stop] - columns[start]]
+    return values
+
+
+def _on_grid(terms: Sequence[Coefficients], x: Floats, y: Floats) -> Floats:
+    """A row for each x and a column for each y; both are sorted."""
+    grid = np.zeros((x.size, y.size))
+    for term in progress(terms, "density") if grid.size > 16 * _BLOCK else terms:
+        # The x within the support of each row that the term holds.
+        ends = np.append(term.x_shifts, term.x_shifts + term.basis.length) / 2**term.level
+        first, last = np.searchsorted(x, ends).reshape(2, -1)
+        live = _ranges(first, last)
+        if live.size:
+            k1, in_x = _design(term, term.orientation // 2, x[live])
+            step = _MATRIX // (k1.size * term.basis.length) + 1
+            for start in range(0, y.size, step):
+                k2, in_y = _design(term, term.orientation % 2, y[start : start + step])
+                grid[live, start : start + step] += in_x @ (in_y @ term.at(k1, k2).T).T
+    return grid
+
+
+def _ranges(first: Integers, last: Integers) -> Integers:
+    """The union of the ranges [first, last), whose ends are sorted."""
+    new = last - np.maximum(first, np.append(0, last[:-1]))
+    return np.arange(new.sum()) + np.repeat(last - np.cumsum(new), new)
+
+
+def _design(term: Coefficients, is_wavelet: int, t: Floats) -> tuple[Integers, Any]:
+    """The k that reach the sorted `t`, and the sparse matrix of φ_{j,k}(t) or ψ_{j,k}(t)."""
+    from scipy.sparse import csr_array
+
+    position, back = t * 2.0**term.level, np.arange(term.basis.length)
+    cells = np.floor(position)
+    shifts, places = cover(cells.astype(np.intp), back.size)
+    values = term.basis.on_cell("psi" if is_wavelet else "phi", back, (position - cells)[:, None])
+    layout = (places[:, None] - back).ravel(), np.arange(t.size + 1) * back.size
+    return shifts, csr_array((2 ** (term.level / 2) * values.ravel(), *layout))
