@@ -9,9 +9,8 @@ from numpy.typing import ArrayLike
 
 from wavelib._display import progress
 from wavelib._inputs import Floats, Integers, known_numbers
-from wavelib.density.coefficients import Coefficients, cover
+from wavelib.density.coefficients import FARTHEST, Coefficients, cover
 
-FARTHEST = 2.0**40  # the largest |x| of a data point, so that 2^j x fits a 64-bit integer
 _BLOCK = 2**16  # points evaluated together
 _MATRIX = 2**22  # coefficients formed together
 
@@ -19,8 +18,6 @@ _MATRIX = 2**22  # coefficients formed together
 def series(terms: Sequence[Coefficients], x: ArrayLike, y: ArrayLike) -> Floats:
     """The sum of all `terms` times their basis functions, at `x` and `y`, which broadcast."""
     x, y = known_numbers(x, "x", infinite=True), known_numbers(y, "y", infinite=True)
-    if any(a != b and 1 not in (a, b) for a, b in zip(x.shape[::-1], y.shape[::-1], strict=False)):
-        raise ValueError(f"x and y must broadcast, but have shapes {x.shape} and {y.shape}")
     xs, rows = np.unique(x.clip(-2 * FARTHEST, 2 * FARTHEST), return_inverse=True)
     ys, columns = np.unique(y.clip(-2 * FARTHEST, 2 * FARTHEST), return_inverse=True)
     rows, columns = np.broadcast_arrays(rows.reshape(x.shape), columns.reshape(y.shape))
@@ -43,23 +40,15 @@ def _on_grid(terms: Sequence[Coefficients], x: Floats, y: Floats) -> Floats:
     """A row for each x and a column for each y; both are sorted."""
     grid = np.zeros((x.size, y.size))
     for term in progress(terms, "density") if grid.size > 16 * _BLOCK else terms:
-        # The x within the support of each row that the term holds.
-        ends = np.append(term.x_shifts, term.x_shifts + term.basis.length) / 2**term.level
-        first, last = np.searchsorted(x, ends).reshape(2, -1)
-        live = _ranges(first, last)
-        if live.size:
+        after = np.floor(x * 2**term.level).astype(np.intp) + 1
+        first, last = np.searchsorted(term.x_shifts, [after - term.basis.length, after])
+        if (live := np.flatnonzero(first < last)).size:  # the x that this term reaches
             k1, in_x = _design(term, term.orientation // 2, x[live])
             step = _MATRIX // (k1.size * term.basis.length) + 1
             for start in range(0, y.size, step):
                 k2, in_y = _design(term, term.orientation % 2, y[start : start + step])
                 grid[live, start : start + step] += in_x @ (in_y @ term.at(k1, k2).T).T
     return grid
-
-
-def _ranges(first: Integers, last: Integers) -> Integers:
-    """The union of the ranges [first, last), whose ends are sorted."""
-    new = last - np.maximum(first, np.append(0, last[:-1]))
-    return np.arange(new.sum()) + np.repeat(last - np.cumsum(new), new)
 
 
 def _design(term: Coefficients, is_wavelet: int, t: Floats) -> tuple[Integers, Any]:

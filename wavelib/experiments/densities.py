@@ -7,8 +7,7 @@ from numpy.typing import ArrayLike
 
 from wavelib._inputs import Floats, Integers, known_numbers, whole_number
 from wavelib.density.bridge import bridge
-from wavelib.density.coefficients import Coefficients
-from wavelib.density.estimators import wavelet_coefficients
+from wavelib.density.coefficients import Coefficients, wavelet_coefficients
 
 RESOLUTION = 16  # integrals and samples treat a density as constant on cells of width 2^-16
 
