@@ -2,10 +2,9 @@
 
 Blocks, Bumps, HeaviSine and Doppler are Donoho and Johnstone's, without rescaling.
 
->>> t = even_design(4)
->>> triangle(t)
+>>> triangle(even_design(4))
 array([0.25, 0.75, 0.75, 0.25])
->>> y = SIGNALS["doppler"](t) + NOISES["cauchy"].draw(np.random.default_rng(0), t.size)
+>>> y = SIGNALS["doppler"](even_design(64)) + NOISES["t2"].draw(np.random.default_rng(0), 64)
 """
 
 from collections.abc import Callable
@@ -74,11 +73,6 @@ class Noise(NamedTuple):
     density_at_zero: float
 
 
-def _with_outliers(rng: np.random.Generator, size: int | tuple[int, ...]) -> Floats:
-    """Standard Gaussian noise in which one value in ten is made 20 times larger."""
-    return rng.standard_normal(size) * np.where(rng.random(size) < 0.1, 20, 1)
-
-
 SIGNALS: dict[str, Callable[[Floats], Floats]] = {
     g.__name__: g for g in (blocks, bumps, heavisine, doppler, sine, triangle, cusp)
 }
@@ -87,5 +81,8 @@ NOISES = {
     "laplace": Noise(lambda rng, size: rng.laplace(size=size), 0.5),
     "t2": Noise(lambda rng, size: rng.standard_t(2, size), 8**-0.5),
     "cauchy": Noise(lambda rng, size: rng.standard_cauchy(size), 1 / np.pi),
-    "outliers": Noise(_with_outliers, (0.9 + 0.1 / 20) * (2 * np.pi) ** -0.5),
+    "outliers": Noise(  # Gaussian, with one value in ten made 20 times larger
+        lambda rng, size: rng.standard_normal(size) * np.where(rng.random(size) < 0.1, 20, 1),
+        (0.9 + 0.1 / 20) * (2 * np.pi) ** -0.5,
+    ),
 }
