@@ -16,5 +16,4 @@ def bridge(y: ArrayLike, v: ArrayLike) -> Floats:
 
     gap = np.abs(known_numbers(y, "y", infinite=True) - known_numbers(v, "v"))
     gap = np.clip(gap, 1e-9, 1 - 1e-9)  # u is already 1 or 0 to the last bit at these ends
-    weight: Floats = expit(1 / gap - 1 / (1 - gap))
-    return weight
+    return np.asarray(expit(1 / gap - 1 / (1 - gap)))[()]

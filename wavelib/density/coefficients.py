@@ -17,7 +17,7 @@ MAX_CATEGORIES = 1000
 LABEL_RULE = "category must hold the integers 1..m, for m ≤ 1000; auto_density takes any labels"
 MAX_FACTORS = 2**26  # shifts times categories: 540 MB at the finest level
 FARTHEST = 2.0**40  # the largest |x|, so that 2^j x fits a 64-bit integer
-_BLOCK = 2**12  # rows that stay in the processor's cache
+_BLOCK = 2**13  # rows that stay in the processor's cache
 _QUADRATURE_LEVEL = 14  # from here on a one-point rule integrates u against φ to 1e-8
 
 
@@ -66,7 +66,7 @@ class Coefficients:
         """Keep the coefficients larger than `cutoff`, and forget the rows that can have none."""
         _, gain = _bridge_table(self.basis, self.level, self.orientation % 2)
         b = self.x_factor
-        rows = np.flatnonzero(gain * np.maximum(b.max(axis=1), -b.min(axis=1)) > cutoff)
+        rows = gain * np.maximum(b.max(axis=1), -b.min(axis=1)) > cutoff
         return replace(self, x_shifts=self.x_shifts[rows], x_factor=b[rows], cutoff=cutoff)
 
 
@@ -84,15 +84,14 @@ def wavelet_coefficients(
     array([[0.5, 0.5]])
     """
     wanted = [whole_number(level, "level", 0, MAX_LEVEL) for level in levels]
-    basis, x, labels = Basis(wavelet), numbers(x, "x"), numbers(category, "category")
+    basis, x, labels = Basis(wavelet), numbers(x, "x", infinite=True), numbers(category, "category")
     shares = np.broadcast_to(1 / max(x.size, 1), x.shape) if weights is None else weights
     complete_rows("raise", x=x, category=labels, weights=(shares := numbers(shares, "weights")))
-    whole = labels.clip(1, MAX_CATEGORIES).astype(np.int16)
-    if np.any(whole != labels):
+    if not 1 <= labels.min() <= labels.max() <= MAX_CATEGORIES or np.any(labels != labels.round()):
         raise ValueError(LABEL_RULE)
     if max(-x.min(), x.max()) > FARTHEST:
         raise ValueError("x must lie within 2^40 widths of the domain")
-    shifts, b = _from_data(x, whole, shares, basis, max(wanted) + 1)
+    shifts, b = _from_data(x, labels, shares, basis, max(wanted) + 1)
     found, reach = {}, basis.length // 2
     for level in range(max(wanted), min(wanted) - 1, -1):  # the pyramid algorithm
         coarser, places = cover(shifts >> 1, reach + 1)
@@ -105,7 +104,7 @@ def wavelet_coefficients(
 
 
 def _from_data(
-    x: Floats, category: Integers, weights: Floats, basis: Basis, level: int
+    x: Floats, category: Floats, weights: Floats, basis: Basis, level: int
 ) -> tuple[Integers, Floats]:
     """The k that the data reach, and Σ_l w_l φ_{j,k}(X_l) with a row for each category."""
     low, high = np.floor(2.0**level * np.array([x.min(), x.max()])).astype(np.intp)
@@ -121,7 +120,7 @@ def _from_data(
         block = slice(start, start + _BLOCK)
         floor = np.floor(position := 2.0**level * x[block])
         slots = floor.astype(np.intp) - shifts[0] if compact else places[which[block]]
-        slots += (category[block] - 1) * np.intp(shifts.size)
+        slots += (category[block].astype(np.intp) - 1) * shifts.size
         values = basis.on_cell("phi", back, position - floor) * (2 ** (level / 2) * weights[block])
         np.add.at(sums, (slots - back).ravel(), values.ravel())
     return shifts, sums.reshape(m, -1)

@@ -155,10 +155,11 @@ def _read(
         if not seen.size or np.any(seen != seen.round().clip(1, 2**53)):
             raise ValueError("counts must be whole numbers from 0 to 2^53, and not all zero")
         n, weights = int(seen.sum()), seen / seen.sum()
-    ends = interval(domain, values := columns["x"][keep])
+    rows = slice(None) if keep.all() else keep
+    ends = interval(domain, values := columns["x"][rows])
     if ends[1] - ends[0] < _NARROWEST:
         raise ValueError(f"the domain of x must be at least {_NARROWEST:g} wide, but is {ends}")
-    return _to_unit(values, ends), columns["category"][keep], weights, n, ends
+    return _to_unit(values, ends), columns["category"][rows].copy(), weights, n, ends
 
 
 def _to_unit(x: Floats, domain: tuple[float, float]) -> Floats:

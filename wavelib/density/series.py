@@ -21,9 +21,9 @@ def series(terms: Sequence[Coefficients], x: ArrayLike, y: ArrayLike) -> Floats:
     xs, rows = np.unique(x.clip(-2 * FARTHEST, 2 * FARTHEST), return_inverse=True)
     ys, columns = np.unique(y.clip(-2 * FARTHEST, 2 * FARTHEST), return_inverse=True)
     rows, columns = np.broadcast_arrays(rows.reshape(x.shape), columns.reshape(y.shape))
-    if xs.size * ys.size <= max(4 * rows.size, _BLOCK):
+    if xs.size <= _BLOCK and xs.size * ys.size <= max(4 * rows.size, _BLOCK):
         return _on_grid(terms, xs, ys)[rows, columns]
-    # Scattered points: take a few values of y at a time, so that each grid is small.
+    # Many or scattered points: take a few values of y at a time, so that each grid is small.
     order = np.argsort(columns, axis=None)
     values, rows, columns = np.empty(rows.shape), rows.flat[order], columns.flat[order]
     few = int(np.sqrt(_BLOCK * ys.size / order.size)) + 1

@@ -1,6 +1,7 @@
 """Test densities of known smoothness, samples from them, and the L^p loss of an estimate."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -79,15 +80,13 @@ def rough_density(smoothness: float) -> KnownDensity:
     """
     octaves = np.arange(RESOLUTION)
     heights = 2.0 ** (-smoothness * octaves)
-    heights *= 0.95 / heights.sum()  # keeps both shapes positive
 
-    def waves(x: Floats) -> Floats:
+    def shape(sign: int, x: Floats) -> Floats:
         # 6 rather than 2π, and scattered phases, keep the waves out of step with dyadic grids.
-        return np.asarray(np.cos(6 * 2.0**octaves * x[..., None] + 2.4 * octaves**2) @ heights)
+        waves = np.cos(6 * 2.0**octaves * x[..., None] + 2.4 * octaves**2) @ heights
+        return np.asarray(_window(x) * (1 + 0.95 * sign * waves / heights.sum()))
 
-    return KnownDensity(
-        [lambda x: _window(x) * (1 + waves(x)), lambda x: _window(x) * (1 - waves(x))]
-    )
+    return KnownDensity([partial(shape, 1), partial(shape, -1)])
 
 
 def cusp_density(power: float) -> KnownDensity:
