@@ -2,8 +2,21 @@
 
 from wavelib import datasets
 from wavelib.basis import Basis
+from wavelib.regression.fits import l1_regression, l2_regression
+from wavelib.regression.programs import ordered_program, printed_program
+from wavelib.regression.quantile import weighted_quantile
 from wavelib.density.estimators import linear_density, nonlinear_density
 
 __version__ = "0.1.0"
 
-__all__ = ["Basis", "datasets", "linear_density", "nonlinear_density"]
+__all__ = [
+    "Basis",
+    "datasets",
+    "l1_regression",
+    "l2_regression",
+    "ordered_program",
+    "printed_program",
+    "weighted_quantile",
+    "linear_density",
+    "nonlinear_density",
+]

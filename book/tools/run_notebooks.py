@@ -25,8 +25,9 @@ def run(path: Path, seed: int | None) -> bool:
     start = time.perf_counter()
     with TemporaryDirectory() as folder:
         client = NotebookClient(notebook, timeout=600, record_timing=False, coalesce_streams=True)
+        client.extra_arguments = ["--IPKernelApp.log_level=ERROR"]
         try:
-            client.execute(cwd=folder, extra_arguments=["--IPKernelApp.log_level=ERROR"])
+            client.execute(cwd=folder)
         except CellExecutionError as error:
             print(f"FAILED {name}\n{error}", flush=True)
             return False

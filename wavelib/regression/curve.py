@@ -1,7 +1,7 @@
 """What every fitted regression curve can do."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from datetime import UTC
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -33,6 +33,10 @@ class Curve(ABC):
         """The curve at `t`, in the shape of `t`."""
         u = self._sample.to_unit(t)
         return shaped_like(u, self._at(u.ravel()))
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Leave cached tables out of a pickle: they are large, and quick to rebuild."""
+        return {field.name: getattr(self, field.name) for field in fields(self)}
 
     @property
     def domain(self) -> tuple[Any, Any]:

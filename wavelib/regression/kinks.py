@@ -7,10 +7,18 @@ of a data value z. Arrays hold one problem a row, and short rows repeat their la
 import numpy as np
 from numpy.typing import ArrayLike
 
-from wavelib._inputs import Floats, Integers, Mask, known_numbers
+from wavelib._inputs import Floats, Integers, Mask, known_numbers, probabilities
 
 # A slope this small is rounding error: Haar's flat stretches are seldom exactly flat.
 FLAT = 1e-9
+
+
+def read_quantiles(quantile: ArrayLike) -> Floats:
+    """Check one τ or a list of them, and keep each far enough from 0 and 1 to give a slope."""
+    shares = probabilities(quantile, "quantile")
+    if shares.ndim > 1:
+        raise ValueError(f"quantile must be a number or a list, but has shape {shares.shape}")
+    return np.asarray(np.clip(shares, 4 * FLAT, 1 - 4 * FLAT))
 
 
 def read_problem(y: ArrayLike, weights: ArrayLike) -> tuple[Floats, Floats]:
@@ -99,3 +107,8 @@ def midpoint(z: Floats, owner: Integers, slopes: Floats, best: Integers) -> Floa
     last = best.copy()
     last[flat] = np.argmax(ends, axis=1)
     return (z[owner, best] + z[owner, last]) / 2
+
+
+def minimiser(z: Floats, owner: Integers, slopes: Floats) -> Floats:
+    """The global minimiser for each row of `slopes`."""
+    return midpoint(z, owner, slopes, least_kink(z, owner, slopes))

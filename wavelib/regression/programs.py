@@ -11,7 +11,7 @@ from wavelib.regression.kinks import read_problem, tilted
 if TYPE_CHECKING:
     import cvxpy
 
-MAX_PROGRAM_SIZE = 20_000  # distinct values in one program
+MAX_PROGRAM_SIZE = 100_000  # values of y in one program, which then takes about a second
 
 
 def printed_program(y: ArrayLike, weights: ArrayLike) -> "cvxpy.Problem":
@@ -66,7 +66,7 @@ def solve_for_kinks(z: Floats, slopes: Floats) -> Integers:
     and if others are lower, the program is solved again on those alone, with rescaled costs.
     """
     gaps = np.diff(z, axis=1)
-    _check_size(1 + np.count_nonzero(gaps, axis=1).max())
+    check_program_size(1 + np.count_nonzero(gaps, axis=1).max())
     tilts = tilted(slopes[:, :-1])
     # Outside the sign changes of the slope, a gap's length cannot move the minimiser.
     inner = np.logical_or.accumulate(tilts >= 0, axis=1)
@@ -121,11 +121,12 @@ def _one_problem(y: ArrayLike, weights: ArrayLike) -> tuple[Floats, Floats]:
     values, signed = read_problem(y, weights)
     if values.ndim != 1:
         raise ValueError(f"y must be one-dimensional, but has shape {values.shape}")
-    _check_size(values.size)
+    check_program_size(values.size)
     return values.copy(), signed.copy()
 
 
-def _check_size(size: int) -> None:
+def check_program_size(size: int) -> None:
+    """Refuse a program that would take too long to be useful."""
     if size > MAX_PROGRAM_SIZE:
         raise ValueError(
             f"a linear program may hold at most {MAX_PROGRAM_SIZE:,} values of y, and this one "

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from wavelib import _inputs
 from wavelib._inputs import Floats
-from wavelib.regression.kinks import kinks, least_kink, midpoint, read_problem
+from wavelib.regression.kinks import kinks, least_kink, midpoint, read_problem, read_quantiles
 from wavelib.regression.programs import solve_for_kinks
 
 Method = Literal["scan", "lp"]
@@ -39,7 +39,7 @@ def weighted_quantile(
     1.0
     """
     _inputs.choice(method, "method", ("scan", "lp"))
-    shares = _inputs.probabilities(quantile, "quantile")
+    shares = read_quantiles(quantile)
     values, signed = read_problem(y, weights)
     z, below = kinks(values.reshape(-1, values.shape[-1]), signed.reshape(-1, values.shape[-1]))
     answers = [minimise(z, below - share, method) for share in shares.flat]

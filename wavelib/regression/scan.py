@@ -1,0 +1,189 @@
+"""The fast route to (2.1) along a whole curve.
+
+The loss at t has slope Σ_k φ(2^m t − k) C_k(a) − τ, where C_k(a) sums the integrals of the kth
+translate over the rows with y ≤ a. One table of running sums gives every C_k. Its values at a few
+trial ranks bound the slope, and only the ranks where the slope can change sign are scanned.
+"""
+
+from collections.abc import Callable, Iterator
+from functools import lru_cache
+
+import numpy as np
+
+from wavelib._display import progress
+from wavelib._inputs import Floats, Integers
+from wavelib.basis import TABLE_STEPS, Basis
+from wavelib.regression.kinks import FLAT, padded_rows, ranges
+from wavelib.regression.weights import Weights
+
+Pick = Callable[[Floats, Integers, Floats], Floats]
+
+# These four affect speed and memory, never the answer.
+TRIALS = 24  # blocks of ranks tried in a round
+SHORT_SCAN = 48  # entries a translate, below which scanning is cheaper than another round
+BATCH = 8192  # points treated together
+SCAN_FLOATS = 2**18  # slopes held at once: few enough to stay in the processor's cache
+
+
+class Scan:
+    """Running sums of the weights, with the pieces in order of cell and then of y.
+
+    `values` are the distinct y in increasing order, and `ranks` place each row among them.
+    """
+
+    def __init__(self, weights: Weights, values: Floats, ranks: Integers) -> None:
+        self.weights, self.values, self.length = weights, values, weights.basis.length
+        tied = ranks.size > weights.ties.size
+        piece, rows, cell = np.arange(weights.size), weights.interval, weights.cell
+        if tied:
+            ties = weights.ties[weights.interval]
+            rows, piece = ranges(weights.first_row[rows], ties), np.repeat(piece, ties)
+            cell = cell[piece]
+        keys = cell * values.size + ranks[rows]
+        order = np.argsort(keys)
+        keys, piece = keys[order], piece[order] if tied else order
+        last = _last_of_runs(keys)
+        self.keys = keys[last]
+        self.running = np.zeros((self.length, last.size + 1))
+        for j, running in enumerate(self.running):
+            integrals = weights.integrals(j) / ties if tied else weights.integrals(j)
+            if last.size == keys.size:
+                np.cumsum(integrals[piece], out=running[1:])
+            else:
+                running[1:] = np.cumsum(integrals[piece])[last]
+        self.running_length = self.running.sum(axis=0)  # the translates of φ sum to 1
+
+    def totals(self, t: Floats) -> Floats:
+        """S(t), the sum of the weights."""
+        return self._total(*self.weights.translates(t))
+
+    def __call__(self, t: Floats, shares: Floats | float, pick: Pick) -> Floats:
+        """Apply `pick` to the kinks and slopes at each t, where τ is the matching share."""
+        answers, shares = np.empty(t.size), np.broadcast_to(shares, t.shape)
+        order = np.argsort(t)
+        for start in progress(range(0, t.size, BATCH), "Scanning"):
+            points = order[start : start + BATCH]
+            cell, phi = self.weights.translates(t[points])
+            phi /= self._total(cell, phi)[:, None]
+            share = shares[points, None]
+            for group, low, high in self._narrowed(cell, phi, share):
+                z, sums = self._merge(cell[group[:, 0]], low, high)
+                slopes = phi[group] @ sums
+                slopes -= share[group]
+                owner = np.repeat(np.arange(len(group)), group.shape[1])
+                answers[points[group.ravel()]] = pick(z, owner, slopes.reshape(group.size, -1))
+        return answers
+
+    def _total(self, cell: Integers, phi: Floats) -> Floats:
+        cells, which = np.unique(cell, return_inverse=True)
+        sums = self._sums(self._find(cells, np.array([[0, self.values.size]])))
+        return np.asarray(np.einsum("tk,tk->t", phi, sums[which, :, 0]))
+
+    def _find(self, cell: Integers, ranks: Integers) -> Integers:
+        """Where each rank falls in each of the 2L − 1 cells around `cell`."""
+        nearby = cell[:, None] + np.arange(1 - self.length, self.length)
+        return np.searchsorted(self.keys, (nearby * self.values.size)[..., None] + ranks[:, None])
+
+    def _sums(self, found: Integers) -> Floats:
+        """C_k between the first rank found and each later one, for the L translates of a cell."""
+        sums = self.running[0][found[:, : self.length]]
+        for j in range(1, self.length):
+            sums += self.running[j][found[:, j : j + self.length]]
+        return np.asarray(sums[..., 1:] - sums[..., :1])
+
+    def _narrowed(
+        self, cell: Integers, phi: Floats, share: Floats
+    ) -> Iterator[tuple[Integers, Integers, Integers]]:
+        """Groups of points in one cell, each with ranks [low, high) that hold every sign change."""
+        low, high = np.zeros_like(cell), np.full_like(cell, self.values.size)
+        stuck = np.zeros(cell.size, dtype=bool)
+        group = _groups(cell)
+        while group.size:
+            ready, spread = [], []
+            while group.size:
+                ends = np.column_stack([low[group].min(axis=1), high[group].max(axis=1)])
+                sizes = np.diff(self._find(cell[group[:, 0]], ends)).sum(axis=(1, 2))
+                width = ends[:, 1] - ends[:, 0]
+                long = sizes > SHORT_SCAN * self.length
+                split = long & (2 * (high - low)[group].max(axis=1) < width)
+                again = long & ~split & ~stuck[group].any(axis=1)
+                ready.append(np.column_stack([sizes, ends, group])[~split & ~again])
+                spread.append(group[split])
+                stuck[group[split]] = False
+                group, ends = group[again], ends[again]
+                if group.size:
+                    bounds = self._bound(cell[group[:, 0]], ends, phi[group], share[group])
+                    low[group], high[group] = bounds
+                    left = bounds[1].max(axis=1) - bounds[0].min(axis=1)
+                    stuck[group] = (left > 0.8 * width[again])[:, None]
+            jobs = np.concatenate(ready)
+            jobs = jobs[np.argsort(-jobs[:, 0])]  # like sizes together, to pad little
+            while jobs.size:
+                count = 1 + SCAN_FLOATS // (jobs[0, 0] * (group.shape[1] + self.length))
+                yield jobs[:count, 3:], jobs[:count, 1], jobs[:count, 2]
+                jobs = jobs[count:]
+            group = np.concatenate(spread).reshape(-1, max(1, group.shape[1] // 4))
+            group = group[group[:, 0] != np.append(-1, group[:-1, -1])]  # drop pure padding
+
+    def _bound(
+        self, cell: Integers, ends: Integers, phi: Floats, share: Floats
+    ) -> tuple[Integers, Integers]:
+        """Cut ranks into blocks, and drop those at each end whose slope has a certain sign."""
+        trials = ends[:, :1] + np.diff(ends) * np.arange(TRIALS + 1) // TRIALS
+        found = self._find(cell, np.column_stack([np.zeros_like(cell), trials]))
+        sums = self._sums(found)
+        lengths = np.diff(self.running_length[found[..., 1:]])
+        # Within a block the slope strays from the mean of its end values by at most Σ|w| / 2.
+        middle = phi @ (sums[..., 1:] + sums[..., :-1]) - 2 * share
+        doubt = np.abs(phi) @ (_peaks(self.weights.basis) @ lengths) + 4 * FLAT
+        first = np.argmax(middle >= -doubt, axis=2)
+        last = TRIALS - np.argmax((middle <= doubt)[..., ::-1], axis=2)
+        each = np.arange(cell.size)[:, None]
+        return trials[each, first], trials[each, last]
+
+    def _merge(self, cell: Integers, low: Integers, high: Integers) -> tuple[Floats, Floats]:
+        """The distinct values with ranks in [low, high) around each cell, and C_k at each."""
+        found = self._find(cell, np.column_stack([np.zeros_like(low), low, high]))
+        counts = (found[..., 2] - found[..., 1]).ravel()
+        entry = ranges(found[..., 1].ravel(), counts)
+        job, nearby = (np.repeat(axis.ravel(), counts) for axis in np.indices(found.shape[:2]))
+        rank = self.keys[entry] - (cell[job] + nearby - self.length + 1) * self.values.size
+        keys = job * self.values.size + rank
+        order = np.argsort(keys)
+        entry, nearby = entry[order], nearby[order]
+        # Row j of the table belongs to translate k when j + k is the place of the entry's cell.
+        j = np.arange(2 * self.length - 1) - np.arange(self.length)[:, None]
+        index = (np.clip(j, 0, self.length - 1) * self.running.shape[1]).take(nearby, 1) + entry
+        flat = self.running.ravel()
+        steps = flat[1:][index] - flat[index]
+        steps *= ((j >= 0) & (j < self.length)).take(nearby, 1)
+        first = np.searchsorted(job, np.arange(cell.size))
+        before = self._sums(found[..., :2])[..., 0].T
+        after = before + np.add.reduceat(steps, first, axis=1)
+        before[:, 1:] -= after[:, :-1]
+        steps[:, first] += before  # so that one running sum serves all the jobs
+        last = _last_of_runs(keys[order])
+        kink = last[padded_rows(np.bincount(job[last]))]
+        sums = np.cumsum(steps, axis=1).take(kink, axis=1)
+        return self.values[rank[order[kink]]], sums.transpose(1, 0, 2)
+
+
+def _last_of_runs(keys: Integers) -> Integers:
+    return np.flatnonzero(np.append(keys[1:] != keys[:-1], True))
+
+
+def _groups(cell: Integers) -> Integers:
+    """Rows of neighbouring points that share a cell, padded to one power of two."""
+    ends = _last_of_runs(cell) + 1
+    counts = np.diff(ends, prepend=0)
+    size = min(256, 2 ** int(np.ceil(np.log2(counts.mean()))))
+    groups = -(-counts // size)
+    starts = np.repeat(ends - counts, groups) + size * ranges(np.zeros_like(groups), groups)
+    return np.minimum(starts[:, None] + np.arange(size), np.repeat(ends, groups)[:, None] - 1)
+
+
+@lru_cache(maxsize=16)
+def _peaks(basis: Basis) -> Floats:
+    """The largest |φ| of each of a cell's L translates on each of the 2L − 1 cells around it."""
+    peaks = np.abs(np.diff(basis.table("phi_integral"))).max(axis=1) * TABLE_STEPS
+    return sum(peak * np.eye(peaks.size, 2 * peaks.size - 1, j) for j, peak in enumerate(peaks))
