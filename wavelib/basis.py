@@ -85,10 +85,12 @@ class Basis:
         position = fraction * TABLE_STEPS
         step: Integers = np.minimum(position.astype(np.intp), TABLE_STEPS - 1)
         flat, index = self.table(function).ravel(), step + cell * (TABLE_STEPS + 1)
-        left = flat[index]
-        if self.length == 1 and function != "phi_integral":
-            return left  # Haar's jumps must stay jumps
-        values: Floats = left + (flat[1:][index] - left) * (position - step)
+        values: Floats = flat.take(index)
+        if self.length > 1 or function == "phi_integral":  # Haar's jumps must stay jumps
+            rise = flat[1:].take(index)
+            rise -= values
+            rise *= position - step
+            values += rise
         return values
 
     def _evaluate(self, function: Function, x: ArrayLike) -> Floats:

@@ -13,7 +13,7 @@ from wavelib._display import progress
 from wavelib._inputs import Floats, NanPolicy
 from wavelib.basis import MAX_LEVEL, Basis
 from wavelib.regression.curve import PLOT_GRID, Curve, shaped_like
-from wavelib.regression.intervals import sign_interval
+from wavelib.regression.intervals import widened_interval, sign_interval
 from wavelib.regression.kinks import minimiser, padded_rows, read_quantiles
 from wavelib.regression.level import best_level, level_scores
 from wavelib.regression.programs import MAX_PROGRAM_SIZE, check_program_size
@@ -38,30 +38,21 @@ class WaveletFit(Curve):
 
     def weights(self, t: ArrayLike) -> sparse.csr_array:
         """w_i(t), as a sparse array with a row for each t and a column for each input row."""
-        return self._weight_rows(self._sample.to_unit(t).ravel())
+        sample = self._sample
+        found = self._sorted_weights(sample.to_unit(t).ravel())
+        parts = found.data, sample.rows[found.indices], found.indptr
+        weights = sparse.csr_array(parts, shape=(found.shape[0], sample.input_size))
+        weights.sort_indices()
+        return weights
 
     @cached_property
     def _weights(self) -> Weights:
         return Weights(self._sample.u, Basis(self.wavelet), self.level)
 
-    @cached_property
-    def _row_integrals(self) -> sparse.csr_array:
-        """∫ φ(v − k) dv for each k and input row; tied rows share their interval equally."""
-        weights, rows = self._weights, self._sample.rows
-        sharing = sparse.csr_array(
-            (
-                np.repeat(1 / weights.ties, weights.ties),
-                rows,
-                np.append(weights.first_row, rows.size),
-            ),
-            shape=(weights.ties.size, self._sample.input_size),
-        )
-        return sparse.csr_array(weights.interval_matrix().T.tocsr() @ sharing)
-
-    def _weight_rows(self, u: Floats) -> sparse.csr_array:
+    def _sorted_weights(self, u: Floats) -> sparse.csr_array:
         if self._weights.window_sizes(self._weights.cell_of(u)).sum() > MAX_WEIGHTS:
             raise ValueError(f"t asks for more than {MAX_WEIGHTS:,} weights; pass it in parts")
-        return sparse.csr_array(self._weights.point_matrix(u) @ self._row_integrals)
+        return sparse.csr_array(self._weights.point_matrix(u) @ self._weights.row_matrix)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -71,18 +62,8 @@ class L2Fit(WaveletFit):
     def __repr__(self) -> str:
         return f"L2Fit(n={self._sample.y.size}, level={self.level}, wavelet={self.wavelet!r})"
 
-    @cached_property
-    def _coefficients(self) -> Floats:
-        """The coefficients of y and of the constant 1, whose projection is the total weight."""
-        weights = self._weights
-        means = np.add.reduceat(self._sample.y, weights.first_row) / weights.ties
-        return np.asarray(
-            weights.interval_matrix().T @ np.column_stack([means, np.ones_like(means)])
-        )
-
     def _at(self, u: Floats) -> Floats:
-        weighted_sum, total = (self._weights.point_matrix(u) @ self._coefficients).T
-        return np.asarray(weighted_sum / total)
+        return self._weights.average(self._sample.y, u)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -111,11 +92,11 @@ class L1Fit(WaveletFit):
 
         They invert the weighted sign statistic, and are infinite where too few rows carry the
         weight. A cross-validated level leaves a bias as large as the noise, so its interval is
-        widened to contain the interval of the next finer level.
+        widened to contain that of the next finer level, and further by the bias that a sloping
+        curve causes where the weights are lopsided, as they are near the ends.
         """
-        confidence = _inputs.probabilities(confidence_level, "confidence_level").item()
         u = self._sample.to_unit(t)
-        low, high = (shaped_like(u, end) for end in self._interval(u.ravel(), confidence))
+        low, high = (shaped_like(u, end) for end in self._interval(u.ravel(), confidence_level))
         return low, high
 
     def plot(
@@ -131,11 +112,10 @@ class L1Fit(WaveletFit):
         """
         ax = super().plot(ax, **line_options)
         if confidence_level is not None and np.ndim(self.quantile) == 0:
-            confidence = _inputs.probabilities(confidence_level, "confidence_level").item()
             bottom, top = ax.get_ylim()
             beyond = 1000 * (top - bottom)
             low, high = np.clip(
-                self._interval(PLOT_GRID, confidence), bottom - beyond, top + beyond
+                self._interval(PLOT_GRID, confidence_level), bottom - beyond, top + beyond
             )
             x, colour = self._sample.from_unit(PLOT_GRID), ax.lines[-1].get_color()
             ax.fill_between(x, low, high, color=colour, alpha=0.2, linewidth=0)
@@ -155,12 +135,11 @@ class L1Fit(WaveletFit):
         return curves.reshape(np.shape(self.quantile) + u.shape)
 
     def _solve_programs(self, u: Floats, shares: Floats) -> Floats:
-        y, curves = np.zeros(self._sample.input_size), np.empty((shares.size, u.size))
-        y[self._sample.rows] = self._sample.y
+        y, curves = self._sample.y, np.empty((shares.size, u.size))
         largest = self._weights.window_sizes(self._weights.cell_of(u)).max(initial=1)
         batch = max(1, MAX_PROGRAM_SIZE // largest)
         for start in progress(range(0, u.size, batch), "Solving linear programs"):
-            rows = self._weight_rows(u[start : start + batch])
+            rows = self._sorted_weights(u[start : start + batch])
             counts = np.diff(rows.indptr).astype(np.intp)
             index = padded_rows(counts)
             weights = rows.data[index] * (np.arange(index.shape[1]) < counts[:, None])
@@ -169,13 +148,15 @@ class L1Fit(WaveletFit):
             )
         return curves
 
-    def _interval(self, u: Floats, confidence: float) -> Floats:
-        shares = np.atleast_1d(self.quantile)
-        low, high = sign_interval(self._scan, u, shares, confidence)
-        if self._scores is not None:
-            finer = sign_interval(self._finer_scan, u, shares, confidence)
-            low, high = np.minimum(low, finer[0]), np.maximum(high, finer[1])
-        return np.reshape([low, high], (2, *np.shape(self.quantile), u.size))
+    def _interval(self, u: Floats, confidence_level: float) -> Floats:
+        confidence = _inputs.probabilities(confidence_level, "confidence_level").item()
+        ends = [
+            sign_interval(self._scan, u, share, confidence)
+            if self._scores is None
+            else widened_interval(self._scan, self._finer_scan, u, share, confidence)
+            for share in np.atleast_1d(self.quantile)
+        ]
+        return np.stack(ends, axis=1).reshape(2, *np.shape(self.quantile), u.size)
 
     @cached_property
     def _finer_scan(self) -> Scan:

@@ -1,30 +1,53 @@
 """Pointwise confidence intervals for (2.1), by inverting the weighted sign statistic."""
 
-from statistics import NormalDist
-
 import numpy as np
+from scipy.special import ndtri
 
 from wavelib._inputs import Floats, Integers
-from wavelib.regression.kinks import FLAT
+from wavelib.regression.kinks import FLAT, minimiser
 from wavelib.regression.scan import Scan
 
 
-def sign_interval(scan: Scan, t: Floats, quantiles: Floats, confidence: float) -> Floats:
+def sign_interval(scan: Scan, t: Floats, quantile: float, confidence: float) -> Floats:
     """The hull of the a at which Σ w_i (τ − 1{y_i ≤ a}) is within z √(τ(1 − τ)) ‖w‖₂ of zero.
 
     The statistic counts as taking every value that it jumps across, so the hull is never empty.
-    The result has shape (2, quantiles, points).
     """
-    z = -NormalDist().inv_cdf((1 - confidence) / 2)
-    spread = z * np.sqrt(scan.weights.squared_norms(t)) / scan.totals(t)
-    ends = np.empty((2, quantiles.size, t.size))
-    for row, quantile in enumerate(quantiles):
-        for end, sign, pick in zip(ends[:, row], (-1, 1), (_first, _last), strict=True):
-            shares = quantile + sign * np.sqrt(quantile * (1 - quantile)) * spread
-            finite = np.abs(shares - 0.5) < 0.5 - 4 * FLAT
-            end[:] = sign * np.inf
-            end[finite] = scan(t[finite], shares[finite], pick)
+    variance = quantile * (1 - quantile) * scan.weights.squared_norms(t)
+    spread = -ndtri((1 - confidence) / 2) * np.sqrt(variance) / scan.totals(t)
+    ends = np.outer([-np.inf, np.inf], np.ones(t.size))
+    for end, shares, pick in zip(
+        ends, (quantile - spread, quantile + spread), (_first, _last), strict=True
+    ):
+        finite = np.abs(shares - 0.5) < 0.5 - 4 * FLAT
+        end[finite] = scan(t[finite], shares[finite], pick)
     return ends
+
+
+def widened_interval(
+    scan: Scan, finer: Scan, t: Floats, quantile: float, confidence: float
+) -> Floats:
+    """The hull of the sign intervals at two levels, the finer one stretched by its own bias.
+
+    That bias is the curve's slope times the distance from t to the centre of the weights, which
+    matters near the ends. Each level gives a slope, and the interval allows for both.
+    """
+    offset = finer.weights.centres(t) - t
+    biases = [0 * t, _slope(scan, t, quantile) * offset, _slope(finer, t, quantile) * offset]
+    (low, high), (finer_low, finer_high) = (
+        sign_interval(each, t, quantile, confidence) for each in (scan, finer)
+    )
+    low = np.minimum(low, finer_low - np.max(biases, axis=0))
+    return np.array([low, np.maximum(high, finer_high - np.min(biases, axis=0))])
+
+
+def _slope(scan: Scan, t: Floats, quantile: float) -> Floats:
+    """The fit's rise from a cell before t to a cell after, over the move of the weights' centre."""
+    cell = 1 / scan.weights.cells
+    ends = np.clip(np.concatenate([t - cell, t + cell]), 0, 1)
+    fits, centres = scan(ends, quantile, minimiser), scan.weights.centres(ends)
+    run = np.maximum(centres[t.size :] - centres[: t.size], cell / 4)  # the centre stalls in a gap
+    return np.asarray((fits[t.size :] - fits[: t.size]) / run)
 
 
 def _first(z: Floats, owner: Integers, slopes: Floats) -> Floats:

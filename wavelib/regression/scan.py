@@ -33,24 +33,20 @@ class Scan:
 
     def __init__(self, weights: Weights, values: Floats, ranks: Integers) -> None:
         self.weights, self.values, self.length = weights, values, weights.basis.length
-        tied = ranks.size > weights.ties.size
-        piece, rows, cell = np.arange(weights.size), weights.interval, weights.cell
-        if tied:
-            ties = weights.ties[weights.interval]
-            rows, piece = ranges(weights.first_row[rows], ties), np.repeat(piece, ties)
-            cell = cell[piece]
-        keys = cell * values.size + ranks[rows]
-        order = np.argsort(keys)
-        keys, piece = keys[order], piece[order] if tied else order
-        last = _last_of_runs(keys)
-        self.keys = keys[last]
-        self.running = np.zeros((self.length, last.size + 1))
-        for j, running in enumerate(self.running):
-            integrals = weights.integrals(j) / ties if tied else weights.integrals(j)
-            if last.size == keys.size:
-                np.cumsum(integrals[piece], out=running[1:])
-            else:
-                running[1:] = np.cumsum(integrals[piece])[last]
+        keys, running = np.empty(weights.size, np.intp), np.zeros((self.length, weights.size + 1))
+        done = 0
+        for cell, rows, integrals in weights.pieces():
+            key = cell * values.size + ranks.take(rows)
+            order = np.argsort(key)
+            key = key.take(order)
+            last = _last_of_runs(key)  # equal values in a cell become one entry
+            start, done = done, done + last.size
+            keys[start:done] = key.take(last)
+            for sums, column in zip(running, integrals, strict=True):
+                np.cumsum(column.take(order), out=column)
+                distinct = column if last.size == key.size else column.take(last)
+                np.add(distinct, sums[start], out=sums[start + 1 : done + 1])
+        self.keys, self.running = keys[:done], np.ascontiguousarray(running[:, : done + 1])
         self.running_length = self.running.sum(axis=0)  # the translates of φ sum to 1
 
     def totals(self, t: Floats) -> Floats:
@@ -86,9 +82,9 @@ class Scan:
 
     def _sums(self, found: Integers) -> Floats:
         """C_k between the first rank found and each later one, for the L translates of a cell."""
-        sums = self.running[0][found[:, : self.length]]
+        sums = self.running[0].take(found[:, : self.length])
         for j in range(1, self.length):
-            sums += self.running[j][found[:, j : j + self.length]]
+            sums += self.running[j].take(found[:, j : j + self.length])
         return np.asarray(sums[..., 1:] - sums[..., :1])
 
     def _narrowed(
@@ -153,9 +149,11 @@ class Scan:
         entry, nearby = entry[order], nearby[order]
         # Row j of the table belongs to translate k when j + k is the place of the entry's cell.
         j = np.arange(2 * self.length - 1) - np.arange(self.length)[:, None]
-        index = (np.clip(j, 0, self.length - 1) * self.running.shape[1]).take(nearby, 1) + entry
+        index = (np.clip(j, 0, self.length - 1) * self.running.shape[1]).take(nearby, 1)
+        index += entry
         flat = self.running.ravel()
-        steps = flat[1:][index] - flat[index]
+        steps = flat[1:].take(index)
+        steps -= flat.take(index)
         steps *= ((j >= 0) & (j < self.length)).take(nearby, 1)
         first = np.searchsorted(job, np.arange(cell.size))
         before = self._sums(found[..., :2])[..., 0].T
@@ -164,7 +162,7 @@ class Scan:
         steps[:, first] += before  # so that one running sum serves all the jobs
         last = _last_of_runs(keys[order])
         kink = last[padded_rows(np.bincount(job[last]))]
-        sums = np.cumsum(steps, axis=1).take(kink, axis=1)
+        sums = np.cumsum(steps, axis=1, out=steps).take(kink, axis=1)
         return self.values[rank[order[kink]]], sums.transpose(1, 0, 2)
 
 
