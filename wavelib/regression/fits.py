@@ -13,7 +13,7 @@ from wavelib._display import progress
 from wavelib._inputs import Floats, NanPolicy
 from wavelib.basis import MAX_LEVEL, Basis
 from wavelib.regression.curve import PLOT_GRID, Curve, shaped_like
-from wavelib.regression.intervals import widened_interval, sign_interval
+from wavelib.regression.intervals import sign_interval, widened_interval
 from wavelib.regression.kinks import minimiser, padded_rows, read_quantiles
 from wavelib.regression.level import best_level, level_scores
 from wavelib.regression.programs import MAX_PROGRAM_SIZE, check_program_size

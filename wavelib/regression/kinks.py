@@ -61,7 +61,8 @@ def padded_rows(counts: Integers) -> Integers:
 
 def ranges(starts: Integers, counts: Integers) -> Integers:
     """The ranges of these starts and lengths, end to end."""
-    return np.repeat(starts - np.cumsum(counts) + counts, counts) + np.arange(counts.sum())
+    offsets: Integers = starts - np.cumsum(counts) + counts
+    return np.asarray(np.repeat(offsets, counts) + np.arange(counts.sum()))
 
 
 def tilted(slopes: Floats) -> Floats:
@@ -76,7 +77,7 @@ def least_kink(z: Floats, owner: Integers, slopes: Floats) -> Integers:
     turning = ~falling
     turning[:, 1:] &= falling[:, :-1]
     row, kink = np.divmod(np.flatnonzero(turning), width)  # the local minima
-    best = np.argmax(turning, axis=1)
+    best: Integers = np.argmax(turning, axis=1)
     later = np.flatnonzero(row[1:] == row[:-1]) + 1
     row, start, stop = row[later], kink[later - 1], kink[later]
     if not later.size:

@@ -88,8 +88,8 @@ def solve_for_kinks(z: Floats, slopes: Floats) -> Integers:
 
 def _steps(costs: Floats, vertices: Integers) -> Floats:
     """The cost of reaching each vertex from the one before, scaled to at most 1."""
-    steps = np.append(0.0, np.add.reduceat(np.append(costs, 0.0), vertices)[:-1])
-    return steps / (np.abs(steps).max() or 1.0)
+    steps: Floats = np.append(0.0, np.add.reduceat(np.append(costs, 0.0), vertices)[:-1])
+    return steps / float(np.abs(steps).max() or 1)
 
 
 def _solve(steps: list[Floats]) -> Integers:

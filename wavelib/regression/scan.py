@@ -177,11 +177,12 @@ def _groups(cell: Integers) -> Integers:
     size = min(256, 2 ** int(np.ceil(np.log2(counts.mean()))))
     groups = -(-counts // size)
     starts = np.repeat(ends - counts, groups) + size * ranges(np.zeros_like(groups), groups)
-    return np.minimum(starts[:, None] + np.arange(size), np.repeat(ends, groups)[:, None] - 1)
+    last = np.repeat(ends - 1, groups)
+    return np.asarray(np.minimum(starts[:, None] + np.arange(size), last[:, None]))
 
 
 @lru_cache(maxsize=16)
 def _peaks(basis: Basis) -> Floats:
     """The largest |φ| of each of a cell's L translates on each of the 2L − 1 cells around it."""
     peaks = np.abs(np.diff(basis.table("phi_integral"))).max(axis=1) * TABLE_STEPS
-    return sum(peak * np.eye(peaks.size, 2 * peaks.size - 1, j) for j, peak in enumerate(peaks))
+    return np.array([np.pad(peaks, (k, peaks.size - 1 - k)) for k in range(peaks.size)])
