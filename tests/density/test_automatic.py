@@ -1,0 +1,252 @@
+"""`auto_density` is a true distribution, whatever form its input takes."""
+
+import dataclasses
+import io
+import pickle
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import assume, given, settings
+from hypothesis import strategies as st
+from scipy import integrate, stats
+
+from wavelib import auto_density
+
+RNG = np.random.default_rng(0)
+CODES = RNG.integers(2, size=600)
+X = RNG.normal(size=600) + 2 * CODES
+GRID = np.linspace(-4, 6, 41)
+SAMPLES = {
+    "normal": X,
+    "skewed": RNG.exponential(size=600),
+    "rounded": X.round(1),
+    "counts": RNG.poisson(2, 600),
+    "zeros": np.maximum(X, 0),
+    "five": np.array([1, 2, 3, 4, 5]),
+    "two": np.array([0, 1]),
+}
+every_sample = pytest.mark.parametrize("x", SAMPLES.values(), ids=list(SAMPLES))
+
+
+def assert_same(one, other):
+    np.testing.assert_allclose(one.pdf(GRID), other.pdf(GRID), rtol=1e-6)
+
+
+@every_sample
+def test_pdf_cdf_ppf_and_rvs_agree(x):
+    fit, grid, q = auto_density(x), np.linspace(-30, 30, 600_001), np.linspace(0, 1, 101)
+    assert fit.pdf(grid).min() > 0
+    integral = integrate.cumulative_trapezoid(fit.pdf(grid), grid, initial=0)
+    np.testing.assert_allclose(fit.cdf(grid), integral, atol=1e-4)
+    np.testing.assert_allclose(fit.cdf(fit.ppf(q)), q, atol=1e-12)
+    assert list(fit.cdf([-np.inf, np.inf])) == [0, 1]
+    assert stats.kstest(fit.rvs(5000, rng=1), fit.cdf).pvalue > 1e-4
+
+
+@every_sample
+@pytest.mark.parametrize(("scale", "shift"), [(100, 1e6), (1e-300, 0), (1e298, 0), (0.1, -7)])
+def test_units_do_not_matter(x, scale, shift):
+    moved = auto_density(scale * x + shift).pdf(scale * GRID + shift) * scale
+    np.testing.assert_allclose(moved, auto_density(x).pdf(GRID), rtol=1e-6, atol=1e-12)
+
+
+def test_a_mirrored_sample_has_the_mirrored_density():
+    np.testing.assert_allclose(auto_density(-X).pdf(-GRID), auto_density(X).pdf(GRID), rtol=1e-3)
+
+
+@every_sample
+@pytest.mark.parametrize("weighted", [False, True])
+def test_row_order_does_not_matter(x, weighted):
+    rng = np.random.default_rng(1)
+    order, w = rng.permutation(x.size), rng.random(x.size) if weighted else np.ones(x.size)
+    assert_same(auto_density(x[order], weights=w[order]), auto_density(x, weights=w))
+
+
+@pytest.mark.parametrize(
+    ("labels", "names"),
+    [
+        (500 * CODES, [0, 500]),
+        (CODES == 1, [False, True]),
+        (CODES / 2, [0, 0.5]),
+        (np.array(["b", "a"])[CODES], ["b", "a"]),
+        (["ba"[code] for code in CODES], ["b", "a"]),
+        (pd.Categorical.from_codes(CODES, ["b", "a", "unused"]), ["b", "a"]),
+        (pd.Series(CODES, index=np.arange(600)[::-1], dtype="Int64"), [0, 1]),
+        (CODES.astype("datetime64[ns]"), np.array([0, 1], "datetime64[ns]")),
+    ],
+)
+def test_the_naming_of_groups_does_not_matter(labels, names):
+    fit = auto_density(X, labels)
+    assert list(fit.groups) == sorted(names)
+    assert_same(fit, auto_density(X, CODES))
+    for code, name in enumerate(names):
+        assert_same(fit.given(name), auto_density(X[code == CODES]))
+
+
+@pytest.mark.parametrize("count", [3, 13, 300])
+def test_every_group_is_found_however_rare(count):
+    codes = np.append(np.zeros(5001, int), np.arange(count))
+    fit = auto_density(np.random.default_rng(0).normal(size=codes.size), codes)
+    shares = [fit.joint_cdf(np.inf, group) for group in fit.groups]
+    np.testing.assert_allclose(shares, np.bincount(codes) / codes.size)
+
+
+def test_the_joint_law_adds_up():
+    fit = auto_density(X, CODES)
+    joint = np.stack([fit.joint_pdf(GRID, group) for group in fit.groups], axis=-1)
+    np.testing.assert_allclose(joint.sum(axis=-1), fit.pdf(GRID))
+    np.testing.assert_allclose(fit.joint_cdf(GRID, 0) + fit.joint_cdf(GRID, 1), fit.cdf(GRID))
+    np.testing.assert_allclose(fit.posterior(GRID), joint / fit.pdf(GRID)[:, None])
+    np.testing.assert_allclose(fit.posterior([-np.inf, -1e3, 1e9, 1e300]).sum(axis=-1), 1)
+
+
+@pytest.mark.parametrize("values", [[2], [2, 2, 2]])
+@pytest.mark.parametrize("scale", [1e-3, 1e3])
+def test_a_constant_group_borrows_the_scale_of_the_others(values, scale):
+    fit = auto_density(np.append(scale * X, values), np.append(CODES, [7] * len(values)))
+    low, median, high = fit.given(7).ppf([0.25, 0.5, 0.75])
+    assert median == pytest.approx(2)
+    assert 0.5 < (high - low) / scale < 2
+
+
+def test_five_values_give_one_smooth_hump():
+    heights = auto_density([10, 20, 30, 40, 50]).pdf(np.linspace(-20, 30, 200))
+    assert np.all(np.diff(heights) > 0)
+
+
+@pytest.mark.parametrize("x", [[0.01, 0.02, 0.05, 0.1, 0.3, 0.9], *list(SAMPLES.values())[3:5]])
+def test_no_mass_leaves_the_support(x):
+    fit, grid = auto_density(x, support=(0, None)), np.linspace(0, 30, 300_001)
+    assert (fit.pdf(-1e-12), fit.cdf(0), fit.ppf(0), fit.support) == (0, 0, 0, (0, np.inf))
+    assert np.trapezoid(fit.pdf(grid), grid) == pytest.approx(1, abs=1e-4)
+
+
+def test_a_bounded_support_has_no_dip_at_its_ends():
+    fit = auto_density(np.random.default_rng(0).random(5000), support=(0, 1))
+    np.testing.assert_allclose(fit.pdf([-0.001, 0, 0.5, 1, 1.001]), [0, 1, 1, 1, 0], atol=0.15)
+
+
+def test_weights_are_relative_and_zero_drops_a_row():
+    w = np.random.default_rng(0).random(600)
+    assert_same(auto_density(X, weights=1e-200 * w), auto_density(X, weights=w))
+    assert_same(auto_density(X, weights=3 * CODES), auto_density(X[CODES == 1]))
+    assert auto_density(X, CODES, weights=w).joint_cdf(np.inf, 1) == pytest.approx(
+        w @ CODES / w.sum()
+    )
+
+
+def test_weights_tilt_the_density_and_heavy_ones_make_no_spikes():
+    rng, grid = np.random.default_rng(0), np.linspace(-3, 5, 999)
+    x, noise = rng.normal(size=(2, 20_000))
+    fit = auto_density(x, weights=np.exp(x + noise))
+    np.testing.assert_allclose(fit.pdf(grid), stats.norm.pdf(grid, 1), atol=0.04)
+
+
+@pytest.mark.parametrize("method", ["pdf", "cdf", "ppf"])
+def test_evaluation_keeps_order_and_shape(method):
+    function, points = getattr(auto_density([0, 1, 2, 9]), method), np.array([0.3, 0.1, 0.2])
+    assert list(function(points)) == [function(point) for point in points]
+    assert function(points.reshape(3, 1)).shape == (3, 1)
+    assert function([]).shape == (0,)
+    assert isinstance(function(0.5), float)
+
+
+def test_posterior_and_draws_have_the_right_shapes():
+    fit = auto_density(X, CODES)
+    assert [fit.posterior(x).shape for x in (1, [], np.ones((3, 4)))] == [(2,), (0, 2), (3, 4, 2)]
+    assert np.array_equal(
+        fit.rvs((2, 3), rng=5), fit.rvs(6, np.random.default_rng(5)).reshape(2, 3)
+    )
+
+
+def test_a_fit_is_frozen_portable_and_apart_from_its_inputs():
+    x, codes, w = X.copy(), CODES.copy(), 1 + X**2
+    fit = auto_density(x, codes, weights=w)
+    assert np.array_equal([x, codes, w], [X, CODES, 1 + X**2])
+    copy = pickle.loads(pickle.dumps(fit))
+    x[:], codes[:], w[:], fit.groups[:] = 0, 0, 0, 9
+    assert_same(fit, copy)
+    assert (list(fit.groups), repr(fit)) == ([0, 1], "AutoDensity(2 group(s), resolution=0)")
+    with pytest.raises(dataclasses.FrozenInstanceError):
+        fit.resolution = 1
+
+
+@pytest.mark.parametrize("convert", [list, np.float32, np.uint8, lambda x: pd.array(x, "Int64")])
+def test_the_type_of_x_does_not_matter(convert):
+    assert_same(auto_density(convert(SAMPLES["counts"])), auto_density(1.0 * SAMPLES["counts"]))
+
+
+@pytest.mark.parametrize("argument", ["x", "groups", "weights"])
+@pytest.mark.parametrize("blank", [np.nan, None, pd.NA, np.ma.masked])
+def test_missing_entries_are_refused_or_omitted(argument, blank):
+    columns = {"x": [1, 2, 4, 7], "groups": ["a", "a", "b", "b"], "weights": [1, 2, 1, 2]}
+    padded = {name: [*column, column[0]] for name, column in columns.items()}
+    if blank is np.ma.masked:
+        padded[argument] = np.ma.array(padded[argument], mask=[0, 0, 0, 0, 1])
+    else:
+        padded[argument][-1] = blank
+    with pytest.raises(ValueError, match=f'{argument} has 1 missing.*nan_policy="omit"'):
+        auto_density(**padded)
+    assert_same(auto_density(**padded, nan_policy="omit"), auto_density(**columns))
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"x": [2, 2, 2]}, "all x are equal"),
+        ({"x": [2]}, "all x are equal"),
+        ({"x": [0, 1e-310]}, "within 1e-302"),
+        ({"x": []}, "no rows"),
+        ({"x": [], "groups": np.array([], int)}, "no rows"),
+        ({"x": [1, np.inf]}, "x has 1 value.*infinite"),
+        ({"x": ["1,5", "2"]}, "x must hold real numbers.*1,5"),
+        ({"x": [1j, 2]}, "x must hold real numbers"),
+        ({"x": [[1, 2], [3, 4]]}, "x must be one-dimensional"),
+        ({"groups": [1, 2]}, "x and groups must have the same length"),
+        ({"groups": "abc"}, "groups must be one-dimensional"),
+        ({"groups": np.ones((3, 2), int)}, "groups must be one-dimensional"),
+        ({"groups": [1, "a", "a"]}, "groups must hold single labels of one kind"),
+        ({"weights": [1, -1, 1]}, "weights must not be negative"),
+        ({"weights": [0, 0, 0]}, "nor all zero"),
+        ({"support": (2, None)}, "support must .* covers x, from 1.0 to 3.0"),
+        ({"support": (5, 0)}, "support must"),
+        ({"support": 0}, "support must be a pair"),
+        ({"resolution": -1}, "resolution must"),
+        ({"resolution": np.nan}, "resolution must"),
+        ({"resolution": "1"}, "resolution must"),
+        ({"nan_policy": "drop"}, "nan_policy must"),
+    ],
+)
+def test_bad_input_is_named(arguments, message):
+    with pytest.raises((ValueError, TypeError), match=message):
+        auto_density(**{"x": [1, 2, 3], **arguments})
+
+
+def test_bad_evaluation_is_named():
+    fit = auto_density(X, CODES)
+    with pytest.raises(ValueError, match=r"group must be one of \[0 1\]"):
+        fit.joint_pdf(0, "0")
+    with pytest.raises(ValueError, match="q must lie between 0 and 1"):
+        fit.ppf(95)
+
+
+@settings(max_examples=150)
+@given(st.lists(st.floats(-1e300, 1e300) | st.integers(0, 5), min_size=2, max_size=60))
+def test_any_numbers_give_a_distribution(x):
+    assume(max(x) - min(x) > 1e-300)
+    fit = auto_density(x)
+    quantiles = fit.ppf(np.linspace(0, 1, 21))
+    assert np.all(np.isfinite([quantiles, fit.pdf(quantiles)]))
+    assert np.all(np.diff([quantiles, fit.cdf(quantiles)]) >= 0)
+
+
+def test_the_plot_shows_joint_densities_and_labels_as_typed(ax):
+    fit = auto_density(np.append(X, 1e12), np.array(["$5_a", "_x"])[np.append(CODES, 0)])
+    assert fit.plot(ax, linestyle=":", lw=3) is ax
+    ax.figure.savefig(io.BytesIO())
+    assert [text.get_text() for text in ax.get_legend().get_texts()] == ["$5_a", "_x"]
+    x, y = ax.lines[0].get_data()
+    np.testing.assert_array_equal(y, fit.joint_pdf(x, "$5_a"))
+    assert (ax.lines[0].get_linestyle(), ax.lines[0].get_linewidth()) == (":", 3)
+    assert ax.get_xlim()[1] < 20
