@@ -50,7 +50,7 @@ def simulate(
     curve = np.broadcast_to(known_numbers(g(x), "g(design)"), x.shape)
     weights = l1_regression(x, curve, level=level, wavelet=wavelet, domain=(0, 1)).weights(points)
     rows = np.flatnonzero(np.bincount(weights.indices))  # only these rows need any noise
-    weights, curve = weights[:, rows], curve[rows]
+    weights = weights[:, rows]
     draw, rng = noise.draw if isinstance(noise, Noise) else noise, np.random.default_rng(rng)
     l1, l2, linear = results = np.full((3, count, points.size), np.nan)
     step = max(BATCH // max(weights.nnz, 1), 1)
@@ -59,7 +59,7 @@ def simulate(
         errors = known_numbers(draw(rng, size), "noise")
         if errors.shape != size:
             raise ValueError(f"noise(rng, {size}) must have that shape, not {errors.shape}")
-        y = curve + errors
+        y = curve[rows] + errors
         for j in range(points.size):
             near = slice(*weights.indptr[j : j + 2])
             l1[batch, j] = weighted_quantile(y[:, weights.indices[near]], weights.data[near])

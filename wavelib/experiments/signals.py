@@ -1,9 +1,5 @@
-"""Test curves g on [0, 1] and noise laws for the model (1.1).
+"""Test curves on [0, 1], Donoho and Johnstone's four among them, and noise laws for (1.1).
 
-Blocks, Bumps, HeaviSine and Doppler are Donoho and Johnstone's, without rescaling.
-
->>> triangle(even_design(4))
-array([0.25, 0.75, 0.75, 0.25])
 >>> y = SIGNALS["doppler"](even_design(64)) + NOISES["t2"].draw(np.random.default_rng(0), 64)
 """
 
@@ -15,7 +11,6 @@ import numpy as np
 from wavelib._inputs import Floats, whole_number
 
 Sampler = Callable[[np.random.Generator, int | tuple[int, ...]], Floats]
-
 MAX_ROWS = 10**8  # 800 MB a column
 _PLACES = (0.1, 0.13, 0.15, 0.23, 0.25, 0.4, 0.44, 0.65, 0.76, 0.78, 0.81)
 

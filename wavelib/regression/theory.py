@@ -55,8 +55,7 @@ def limit_variance(
     position = cells * known_numbers(t, "t")[..., None]
     if np.any((position < 0) | (position > cells)):
         raise ValueError("t must lie in [0, 1]")
-    own_cell = np.minimum(np.floor(position), cells - 1)
-    pieces = np.arange(basis.length)
+    own_cell, pieces = np.minimum(np.floor(position), cells - 1), np.arange(basis.length)
     heights = basis.on_cell("phi", pieces, position - own_cell)
     # On each cell, E_m(t, ·) is a combination of the L unit pieces of φ.
     phi = basis.on_cell("phi", pieces[:, None], (np.arange(TABLE_STEPS) + 0.5) / TABLE_STEPS)
@@ -67,8 +66,8 @@ def limit_variance(
         combination = inside * heights @ np.eye(basis.length, k=shift)
         total = total + combination @ means
         square = square + np.sum(combination @ products * combination, axis=-1)
-    slope = 2 * _above(density_at_zero, "density_at_zero", 0) * total
-    return _above(spacing, "spacing", 0) * square / slope**2
+    f0, kappa = _above(density_at_zero, "density_at_zero", 0), _above(spacing, "spacing", 0)
+    return kappa * square / (2 * f0 * total) ** 2
 
 
 def _above(values: ArrayLike, name: str, bound: float) -> Floats:
