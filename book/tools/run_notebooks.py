@@ -5,6 +5,7 @@ import os
 import re
 import sys
 import time
+from collections.abc import Sequence
 from concurrent.futures import ProcessPoolExecutor
 from itertools import product
 from pathlib import Path
@@ -21,7 +22,7 @@ def run(path: Path, seed: int | None) -> bool:
     if seed is not None:
         for cell in notebook.cells:
             cell.source = re.sub(r"(?m)^SEED = \d+", f"SEED = {seed}", cell.source)
-    name = str(path) if seed is None else f"{path} with seed {seed}"
+    name = path.name if seed is None else f"{path.name} with seed {seed}"
     start = time.perf_counter()
     with TemporaryDirectory() as folder:
         client = NotebookClient(notebook, timeout=600, record_timing=False, coalesce_streams=True)
@@ -37,19 +38,19 @@ def run(path: Path, seed: int | None) -> bool:
     return True
 
 
-def main() -> None:
+def run_all(notebooks: list[Path], seeds: Sequence[int | None] = (None,)) -> bool:
+    # Progress bars depend on the clock, and the notebooks already occupy every core.
+    os.environ.update(TQDM_DISABLE="1", OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
+    jobs = list(product(notebooks, seeds))
+    with ProcessPoolExecutor(min(len(jobs), os.cpu_count() or 1)) as pool:
+        passed = list(pool.map(run, *zip(*jobs, strict=True)))
+    print(f"{sum(passed)} passed, {len(passed) - sum(passed)} failed")
+    return all(passed)
+
+
+if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("notebooks", nargs="+", type=Path)
     parser.add_argument("--seeds", nargs="+", type=int, default=[None], help="store nothing")
     arguments = parser.parse_args()
-    # Progress bars depend on the clock, and the notebooks already occupy every core.
-    os.environ.update(TQDM_DISABLE="1", OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
-    paths, seeds = zip(*product(arguments.notebooks, arguments.seeds), strict=True)
-    with ProcessPoolExecutor(min(len(paths), os.cpu_count() or 1)) as pool:
-        passed = list(pool.map(run, paths, seeds))
-    print(f"{sum(passed)} passed, {len(passed) - sum(passed)} failed")
-    sys.exit(not all(passed))
-
-
-if __name__ == "__main__":
-    main()
+    sys.exit(not run_all(arguments.notebooks, arguments.seeds))

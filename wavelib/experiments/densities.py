@@ -62,7 +62,7 @@ class KnownDensity:
     def loss(
         self, estimate: Callable[[Floats, Floats], Floats], p: ArrayLike, *, level: int = 12
     ) -> Floats:
-        """∫∫ |estimate − f_*|^p over [0, 1] × [0, m + 1], for each p. Its mean is the L^p risk.
+        """∫∫ abs(estimate − f_*)^p over [0, 1] × [0, m + 1], for each p. Its mean is the L^p risk.
 
         The midpoint rule has 2^level nodes in x, and in y an odd 9 a unit to avoid dyadic points.
         """
@@ -90,7 +90,7 @@ def rough_density(smoothness: float) -> KnownDensity:
 
 
 def cusp_density(power: float) -> KnownDensity:
-    """Two smooth categories, but for a cusp |x − 1/2|^power: in B^s_{r,∞}, s = power + 1/r."""
+    """Two smooth categories, but for a cusp abs(x − 1/2)^power: in B^s_{r,∞}, s = power + 1/r."""
     return KnownDensity(
         [lambda x: _window(x) * (1 - np.abs(2 * x - 1) ** power), lambda x: _window(x) / 2]
     )

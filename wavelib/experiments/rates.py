@@ -62,7 +62,7 @@ def rate_plot(
     curves: Mapping[str, ArrayLike],
     *,
     slopes: Mapping[str, float] | None = None,
-    xlabel: str = "sample size $n$",
+    xlabel: str = "sample size n",
     ylabel: str = "error",
     ax: "Axes | None" = None,
 ) -> "Axes":
@@ -75,6 +75,7 @@ def rate_plot(
     for number, (name, slope) in enumerate((slopes or {}).items()):
         style, label = ("--", ":", "-.")[number % 3], f"{name}: slope {slope:.2f}"
         ax.loglog(x, start * (x / x[0]) ** slope, style, color="0.25", lw=1.2, label=label)
+    ax.set_xscale("log", base=2)
     ax.set(xlabel=xlabel, ylabel=ylabel)
     ax.legend()
     return ax

@@ -175,7 +175,7 @@ def l1_regression(
     method: Method = "scan",
     nan_policy: NanPolicy = "raise",
 ) -> L1Fit:
-    """The L1-wavelet estimator (2.1): at each t, the global minimiser of Σ w_i(t) |y_i − a|.
+    """The L1-wavelet estimator (2.1): at each t, the global minimiser of Σ w_i abs(y_i − a).
 
     Parameters
     ----------

@@ -36,7 +36,7 @@ def printed_program(y: ArrayLike, weights: ArrayLike) -> "cvxpy.Problem":
 def ordered_program(y: ArrayLike, weights: ArrayLike) -> "cvxpy.Problem":
     """The printed program with its variables tied to the order of `y`: exact for any signs.
 
-    Its optimal value is the minimum of Σ w_i |y_i − a|. The variable ``delta`` has one entry
+    Its optimal value is the minimum of Σ w_i abs(y_i − a). The variable ``delta`` has one entry
     for each distinct value, in increasing order: δ_0 = 1 ≥ δ_1 ≥ … ≥ 0. At a vertex, δ_k says
     whether the variable ``a`` has reached the (k + 1)th value.
 

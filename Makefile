@@ -1,0 +1,65 @@
+# Each target installs what it needs into .venv. With VENV= it uses the active environment.
+PYTHON ?= python3
+VENV ?= .venv
+# A GitHub address here adds Binder and Colab buttons to the rendered book.
+REPOSITORY ?=
+
+BIN := $(if $(VENV),$(VENV)/bin/)
+needs = $(if $(VENV),$(VENV)/.has-$(1))
+NOTEBOOKS ?= $(wildcard notebooks/*/*.ipynb)
+BUILD := $(BIN)python -m book.tools.build --repository "$(REPOSITORY)"
+RUN := $(BIN)python -m book.tools.run_notebooks
+# Progress bars depend on the clock, and the test workers already occupy every core.
+PYTEST := TQDM_DISABLE=1 OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)python -m pytest
+
+.PHONY: help book html pdf test lint notebooks seeds lab bench check-site check-package clean
+.PRECIOUS: $(VENV)/.has-%
+
+help: ## List these targets
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "%-15s %s\n", $$1, $$2 }' Makefile
+
+book: $(call needs,book) ## Rerun every notebook and render book/_build/html
+	$(BUILD) --rerun
+
+html: $(call needs,book) ## Render the book from the stored outputs
+	$(BUILD)
+
+pdf: $(call needs,book) ## Build book/_build/wavelib.pdf, and link the site to it
+	$(BUILD) --pdf
+
+test: $(call needs,test) ## Run the unit tests, the docstring examples and every notebook
+	$(PYTEST) --nbval --nbval-current-env -n auto --dist loadscope
+
+lint: $(call needs,lint) ## Run ruff on everything, and strict mypy on the library
+	$(BIN)ruff check .
+	$(BIN)ruff format --check .
+	$(BIN)mypy
+
+notebooks: $(call needs,book) ## Refresh the stored outputs; NOTEBOOKS=... picks some
+	$(RUN) $(NOTEBOOKS)
+	$(BIN)python -m book.tools.cover
+
+seeds: $(call needs,book) ## Try the notebooks' assertions on five other seeds
+	$(RUN) $(NOTEBOOKS) --seeds 1 2 3 4 5
+
+lab: $(call needs,lab) ## Open the notebooks in JupyterLab
+	$(BIN)jupyter-lab notebooks
+
+bench: $(call needs,bench) ## Measure speed, scaling and accuracy; PARTS=... picks some
+	TQDM_DISABLE=1 $(BIN)python -m tests.benchmarks $(PARTS)
+
+check-site: html $(call needs,release) ## Check every rendered page in Chromium
+	$(PYTEST) tests/release/test_site.py
+
+check-package: html $(call needs,release) ## Install the package elsewhere, and run the notebooks on it
+	$(PYTEST) tests/release/test_package.py
+
+clean: ## Remove the rendered book
+	rm -rf book/_build
+
+$(VENV)/pyvenv.cfg:
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/.has-%: pyproject.toml constraints.txt | $(VENV)/pyvenv.cfg
+	$(BIN)python -m pip install --quiet --constraint constraints.txt --editable ".[$*]"
+	touch $@

@@ -1,0 +1,46 @@
+format: jb-book
+root: index
+parts:
+  - caption: Foundations
+    numbered: 1
+    chapters:
+      - file: notebooks/foundations/wavelets
+  - caption: Robust regression
+    numbered: 1
+    chapters:
+      - file: notebooks/regression/estimator
+      - file: notebooks/regression/linear_program
+      - file: notebooks/regression/assumptions_and_kernel
+      - file: notebooks/regression/sums_and_convexity
+      - file: notebooks/regression/bahadur
+      - file: notebooks/regression/uniform_rate
+      - file: notebooks/regression/normality
+      - file: notebooks/regression/intervals
+  - caption: Continuous-discrete densities
+    numbered: 1
+    chapters:
+      - file: notebooks/density/model
+      - file: notebooks/density/besov
+      - file: notebooks/density/coefficients
+      - file: notebooks/density/linear_rate
+      - file: notebooks/density/thresholding
+      - file: notebooks/density/packing_and_fano
+      - file: notebooks/density/lower_bound
+  - caption: In practice
+    numbered: 1
+    chapters:
+      - file: notebooks/practice/automatic_density
+      - file: notebooks/practice/automatic_regression
+      - file: notebooks/practice/your_own_data
+  - caption: Reference
+    chapters:
+      - file: theorem_map
+      - file: errata
+      - file: notation
+      - file: library
+      - file: api
+      - file: benchmarks
+      - file: rerun
+      - file: citing
+      - file: contributing
+      - file: bibliography

@@ -1,0 +1,18 @@
+name: wavelib
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python>=3.11
+  - numpy
+  - scipy
+  - pywavelets
+  - cvxpy
+  - matplotlib
+  - jupyter-book>=1.0.4,<2
+  - nbval
+  - make
+  - pip
+  # pyproject.toml is the full list of dependencies; this adds whatever is not above.
+  - pip:
+      - --editable .[book,test,lint,lab]
