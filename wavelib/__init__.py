@@ -3,6 +3,7 @@
 from wavelib import datasets
 from wavelib.basis import Basis
 from wavelib.density.automatic import auto_density
+from wavelib.regression.automatic import auto_regression
 from wavelib.regression.fits import l1_regression, l2_regression
 from wavelib.regression.programs import ordered_program, printed_program
 from wavelib.regression.quantile import weighted_quantile
@@ -13,6 +14,7 @@ __version__ = "0.1.0"
 __all__ = [
     "Basis",
     "auto_density",
+    "auto_regression",
     "datasets",
     "l1_regression",
     "l2_regression",

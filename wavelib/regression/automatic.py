@@ -1,0 +1,139 @@
+"""A robust smoother with nothing to tune. The papers' theorems do not cover it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from wavelib._inputs import Floats, NanPolicy
+from wavelib.regression import noise
+from wavelib.regression.cells import (
+    LONGEST_BURST,
+    ROUNDING,
+    Cells,
+    best_median,
+    excursions,
+    pool,
+    running,
+)
+from wavelib.regression.curve import Curve, shaped_like
+from wavelib.regression.sample import Sample
+from wavelib.regression.smoothers import blend
+
+MAX_CELLS = 5000  # more distinct x than this are pooled, which bounds the cost of smoothing
+PASSES = 3  # a fourth gains under 1%
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class AutoRegression(Curve):
+    """The result of `auto_regression`. It is linear between neighbouring values of x."""
+
+    _knots: Floats
+    _values: Floats
+    _scales: Floats
+
+    def _at(self, u: Floats) -> Floats:
+        return _between(u, self._knots, self._values)
+
+    def scale(self, t: ArrayLike) -> Floats:
+        """The noise scale at `t`: positive, and the standard deviation if the noise is Gaussian."""
+        u = self._sample.to_unit(t)
+        return shaped_like(u, _between(u.ravel(), self._knots, self._scales))
+
+    def __repr__(self) -> str:
+        return "AutoRegression(n={}, domain=({}, {}))".format(self._sample.y.size, *self.domain)
+
+
+def auto_regression(
+    x: ArrayLike, y: ArrayLike, *, nan_policy: NanPolicy = "raise"
+) -> AutoRegression:
+    """Estimate the typical y at each x, keeping jumps and peaks but ignoring outliers and bursts.
+
+    Parameters
+    ----------
+    x, y : array_like
+        Rows in any order. x may hold numbers or datetimes, with ties and gaps.
+    nan_policy : {"raise", "omit"}
+        What to do with incomplete rows.
+
+    Examples
+    --------
+    >>> fit = auto_regression(range(9), [0, 2, 4, 6, 800, 10, 12, 14, 16])
+    >>> fit([4, 6.5]).round(6)
+    array([ 8., 13.])
+    >>> int(np.argmax(abs(fit.residuals) / fit.scale(range(9))))
+    4
+    """
+    sample = Sample.read(x, y, None, nan_policy)
+    centre = float(np.median(sample.y))
+    sizes = np.abs(sample.y - centre)
+    unit = max(float(np.median(sizes[sizes > 0])), 1e-305) if sizes.any() else 1.0
+    # Both guards keep slopes and squares finite, and touch only the most extreme data.
+    u, v = sample.u + 1e-100, np.clip(sample.y - centre, -1e100 * unit, 1e100 * unit) / unit
+    ties = pool(u, v, np.flatnonzero(np.diff(u, prepend=-1)))
+    values, scales = _noise_free(ties) or _pooled_fit(u, v, ties)
+    values = np.clip(centre + unit * values, sample.y.min(), sample.y.max())
+    return AutoRegression(sample, sample.u[ties.first], values, unit * scales)
+
+
+def _between(u: Floats, knots: Floats, values: Floats) -> Floats:
+    top = max(np.abs(values).max(), 1e-300)  # np.interp overflows on steep slopes
+    return np.asarray(np.interp(u, knots, values / top) * top)
+
+
+def _noise_free(ties: Cells) -> tuple[Floats, Floats] | None:
+    """Join the dots if nearly all of them lie, three at a time, on straight lines."""
+    x, y = ties.x, ties.y
+    chord = y[:-2] + (y[2:] - y[:-2]) * (x[1:-1] - x[:-2]) / (x[2:] - x[:-2])
+    straight = np.pad(np.abs(y[1:-1] - chord) < ROUNDING, 2)
+    kept = straight[:-2] | straight[1:-1] | straight[2:]
+    if np.sum(~kept) > 1 + x.size / 20 or np.mean(ties.rows != ties.each_row(y)) > 1 / 20:
+        return None
+    return np.interp(x, x[kept], y[kept]), np.full(x.size, ROUNDING)
+
+
+def _pooled_fit(u: Floats, v: Floats, ties: Cells) -> tuple[Floats, Floats]:
+    """Fit cells of `size` distinct x, or fewer where x is sparse and at the two ends."""
+    if (size := -(-ties.x.size // MAX_CELLS)) == 1:
+        return _fit(ties, 4)
+    cell = np.cumsum(np.clip(np.diff(ties.x, prepend=0) * 256 * size, 1, size)) // size
+    cell[0], cell[-1] = -1, np.inf
+    cells = pool(u, v, ties.first[np.diff(cell, prepend=-2) > 0])
+    curve, scale = _fit(cells, LONGEST_BURST)
+    values, scales = np.interp(ties.x, cells.x, curve), np.interp(ties.x, cells.x, scale)
+    # Pooling blurs a jump over a few cells. There a short running median restores the edge.
+    low, high = running(curve, 2, -2), running(curve, 2, 2)
+    near = np.flatnonzero(cells.each_row(high - low > 3 * scale)[ties.first])
+    if near.size:
+        home = np.searchsorted(cells.first, ties.first[near], "right") - 1
+        edge = np.clip(running(ties.y[near], 2), low[home], high[home])
+        blurred = np.abs(edge - values[near]) > 3 * scales[near]
+        values[near[blurred]] = edge[blurred]
+    return values, scales
+
+
+def _fit(cells: Cells, doubted_rows: int) -> tuple[Floats, Floats]:
+    """The curve and the noise scale in each cell."""
+    rows, first, counts, each_row = cells.rows, cells.first, cells.counts, cells.each_row
+    level, burst, peak = excursions(cells)
+    curve, guess = best_median(cells.x, np.where(burst, level, cells.y))
+    curve = np.where(peak, running(cells.y, 1), curve)
+    # A cell with enough rows speaks for itself: stay in a confidence interval for its median.
+    margin = np.maximum(counts // 2 - np.sqrt(counts).astype(int) - 1, 0)
+    own = np.clip(curve, rows[first + margin], rows[first + counts - 1 - margin])
+    curve = np.where(counts > np.clip(rows.size / 20, 2, doubted_rows), own, curve)
+    errors = rows - each_row(np.where(counts > 2, curve, guess))
+    scale, factor = np.ones(curve.size), np.inf
+    for _ in range(PASSES):
+        scale = np.maximum(scale * noise.local_scale(errors / each_row(scale), cells), ROUNDING)
+        corner, slope, variance = noise.best_corner(errors / each_row(scale))
+        # Where the curve moves fast it is itself in doubt, so a large residual is no outlier.
+        steps = np.convolve(np.pad(np.abs(np.diff(curve)), 3), [1, 2, 2, 2, 2, 1], "valid") / 10
+        reach, errors = np.hypot(scale, 1.5 * steps / counts), rows - each_row(curve)
+        pull = np.add.reduceat(errors * noise.weight(errors / each_row(reach), corner), first)
+        z = curve + ~burst * pull / counts * (1 + (scale / reach) ** 2 * (1 / slope - 1))
+        variances = variance * scale**2 / counts
+        factor = noise.inflation(z, variances) if factor > 1 else 1
+        curve, leverage = blend(cells.x, z, factor * variances)
+        errors = (rows - each_row(curve)) / each_row(np.maximum(1 - leverage / counts, 0.2))
+    return curve + scale * noise.median_shift((rows - each_row(curve)) / each_row(scale)), scale
