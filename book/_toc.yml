@@ -16,7 +16,7 @@ parts:
       - file: notebooks/regression/uniform_rate
       - file: notebooks/regression/normality
       - file: notebooks/regression/intervals
-  - caption: Continuous-discrete densities
+  - caption: Density estimation
     numbered: 1
     chapters:
       - file: notebooks/density/model

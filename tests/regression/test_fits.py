@@ -60,7 +60,7 @@ def test_haar_gives_the_median_of_each_cell(method, rng):
 @pytest.mark.parametrize(("noise", "digits"), [(1, 12), (0.001, 12), (1, 0)])
 def test_pruning_and_chunking_never_change_the_answer(wavelet, noise, digits, rng, monkeypatch):
     for module, name, small in [
-        (scan, "SHORT_SCAN", 4),
+        (scan, "ROUND_COST", 4),
         (scan, "BATCH", 150),
         (weights, "CHUNK", 90),
     ]:

@@ -7,6 +7,7 @@ trial ranks bound the slope, and only the ranks where the slope can change sign 
 
 from collections.abc import Callable, Iterator
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,11 +19,22 @@ from wavelib.regression.weights import Weights
 
 Pick = Callable[[Floats, Integers, Floats], Floats]
 
-# These four affect speed and memory, never the answer.
+# These affect speed and memory, never the answer.
 TRIALS = 24  # blocks of ranks tried in a round
-SHORT_SCAN = 48  # entries a translate, below which scanning is cheaper than another round
+ROUND_COST = 150  # a round of narrowing, against scanning one entry for one point
+SPLIT_COST = 4  # splitting a group, in rounds
 BATCH = 8192  # points treated together
 SCAN_FLOATS = 2**18  # slopes held at once: few enough to stay in the processor's cache
+PARTS = 64  # parts of a cell on which the kernel is bounded
+
+
+class Points(NamedTuple):
+    """Sorted points t. Their `phi` and `depth` are divided by the total weight."""
+
+    cell: Integers
+    phi: Floats
+    depth: Floats  # how far the kernel dips below zero on each nearby cell
+    share: Floats
 
 
 class Scan:
@@ -51,29 +63,31 @@ class Scan:
 
     def totals(self, t: Floats) -> Floats:
         """S(t), the sum of the weights."""
-        return self._total(*self.weights.translates(t))
+        cell, phi = self.weights.translates(t)
+        cells, which = np.unique(cell, return_inverse=True)
+        sums = self._sums(self._find(cells, np.array([[0, self.values.size]])))
+        return np.asarray(np.einsum("tk,tk->t", phi, sums[which, :, 0]))
 
     def __call__(self, t: Floats, shares: Floats | float, pick: Pick) -> Floats:
         """Apply `pick` to the kinks and slopes at each t, where τ is the matching share."""
         answers, shares = np.empty(t.size), np.broadcast_to(shares, t.shape)
         order = np.argsort(t)
         for start in progress(range(0, t.size, BATCH), "Scanning"):
-            points = order[start : start + BATCH]
-            cell, phi = self.weights.translates(t[points])
-            phi /= self._total(cell, phi)[:, None]
-            share = shares[points, None]
-            for group, low, high in self._narrowed(cell, phi, share):
-                z, sums = self._merge(cell[group[:, 0]], low, high)
-                slopes = phi[group] @ sums
-                slopes -= share[group]
+            batch = order[start : start + BATCH]
+            points = self._points(t[batch], shares[batch])
+            for group, low, high in self._narrowed(points):
+                z, sums = self._merge(points.cell[group[:, 0]], low, high)
+                slopes = points.phi[group] @ sums
+                slopes -= points.share[group]
                 owner = np.repeat(np.arange(len(group)), group.shape[1])
-                answers[points[group.ravel()]] = pick(z, owner, slopes.reshape(group.size, -1))
+                answers[batch[group.ravel()]] = pick(z, owner, slopes.reshape(group.size, -1))
         return answers
 
-    def _total(self, cell: Integers, phi: Floats) -> Floats:
-        cells, which = np.unique(cell, return_inverse=True)
-        sums = self._sums(self._find(cells, np.array([[0, self.values.size]])))
-        return np.asarray(np.einsum("tk,tk->t", phi, sums[which, :, 0]))
+    def _points(self, t: Floats, shares: Floats) -> Points:
+        (cell, phi), totals = self.weights.translates(t), self.totals(t)[:, None]
+        part = np.minimum(PARTS * (t * self.weights.cells - cell), PARTS - 1).astype(np.intp)
+        depth = _kernel_depths(self.weights.basis)[part]
+        return Points(cell, phi / totals, depth / totals, shares[:, None])
 
     def _find(self, cell: Integers, ranks: Integers) -> Integers:
         """Where each rank falls in each of the 2L − 1 cells around `cell`."""
@@ -87,31 +101,30 @@ class Scan:
             sums += self.running[j].take(found[:, j : j + self.length])
         return np.asarray(sums[..., 1:] - sums[..., :1])
 
-    def _narrowed(
-        self, cell: Integers, phi: Floats, share: Floats
-    ) -> Iterator[tuple[Integers, Integers, Integers]]:
-        """Groups of points in one cell, each with ranks [low, high) that hold every sign change."""
-        low, high = np.zeros_like(cell), np.full_like(cell, self.values.size)
-        stuck = np.zeros(cell.size, dtype=bool)
-        group = _groups(cell)
+    def _narrowed(self, points: Points) -> Iterator[tuple[Integers, Integers, Integers]]:
+        """Groups of points in one cell, each with ranks [low, high) that hold every sign change.
+
+        A long range is narrowed while that helps. A group is split when its points need
+        different parts of the range.
+        """
+        low, high = np.zeros_like(points.cell), np.full_like(points.cell, self.values.size)
+        group = _groups(points.cell)
         while group.size:
-            ready, spread = [], []
+            ready, spread, earlier_width = [], [], np.full(len(group), np.inf)
+            round_cost = ROUND_COST * (16 * self.length + group.shape[1])
             while group.size:
                 ends = np.column_stack([low[group].min(axis=1), high[group].max(axis=1)])
-                sizes = np.diff(self._find(cell[group[:, 0]], ends)).sum(axis=(1, 2))
+                sizes = np.diff(self._find(points.cell[group[:, 0]], ends)).sum(axis=(1, 2))
                 width = ends[:, 1] - ends[:, 0]
-                long = sizes > SHORT_SCAN * self.length
-                split = long & (2 * (high - low)[group].max(axis=1) < width)
-                again = long & ~split & ~stuck[group].any(axis=1)
+                rounds = sizes * (group.shape[1] + 4 * self.length) / round_cost
+                apart = 2 * (high - low)[group].max(axis=1) < width
+                split = apart & (rounds > SPLIT_COST)
+                again = ~apart & (rounds > 1) & (width < 0.8 * earlier_width)
                 ready.append(np.column_stack([sizes, ends, group])[~split & ~again])
                 spread.append(group[split])
-                stuck[group[split]] = False
-                group, ends = group[again], ends[again]
+                group, earlier_width = group[again], width[again]
                 if group.size:
-                    bounds = self._bound(cell[group[:, 0]], ends, phi[group], share[group])
-                    low[group], high[group] = bounds
-                    left = bounds[1].max(axis=1) - bounds[0].min(axis=1)
-                    stuck[group] = (left > 0.8 * width[again])[:, None]
+                    low[group], high[group] = self._bound(points, group, ends[again])
             jobs = np.concatenate(ready)
             jobs = jobs[np.argsort(-jobs[:, 0])]  # like sizes together, to pad little
             while jobs.size:
@@ -121,20 +134,16 @@ class Scan:
             group = np.concatenate(spread).reshape(-1, max(1, group.shape[1] // 4))
             group = group[group[:, 0] != np.append(-1, group[:-1, -1])]  # drop pure padding
 
-    def _bound(
-        self, cell: Integers, ends: Integers, phi: Floats, share: Floats
-    ) -> tuple[Integers, Integers]:
+    def _bound(self, points: Points, group: Integers, ends: Integers) -> tuple[Integers, Integers]:
         """Cut ranks into blocks, and drop those at each end whose slope has a certain sign."""
         trials = ends[:, :1] + np.diff(ends) * np.arange(TRIALS + 1) // TRIALS
-        found = self._find(cell, np.column_stack([np.zeros_like(cell), trials]))
-        sums = self._sums(found)
-        lengths = np.diff(self.running_length[found[..., 1:]])
-        # Within a block the slope strays from the mean of its end values by at most Σ|w| / 2.
-        middle = phi @ (sums[..., 1:] + sums[..., :-1]) - 2 * share
-        doubt = np.abs(phi) @ (_peaks(self.weights.basis) @ lengths) + 4 * FLAT
-        first = np.argmax(middle >= -doubt, axis=2)
-        last = TRIALS - np.argmax((middle <= doubt)[..., ::-1], axis=2)
-        each = np.arange(cell.size)[:, None]
+        found = self._find(points.cell[group[:, 0]], np.pad(trials, [(0, 0), (1, 0)]))
+        slopes = points.phi[group] @ self._sums(found) - points.share[group]
+        # Within a block, only negative weight can take the slope beyond its two end values.
+        doubt = points.depth[group] @ np.diff(self.running_length.take(found[..., 1:])) + 2 * FLAT
+        first = np.argmax(slopes[..., 1:] >= -doubt, axis=2)
+        last = TRIALS - np.argmax((slopes[..., :-1] <= doubt)[..., ::-1], axis=2)
+        each = np.arange(len(group))[:, None]
         return trials[each, first], trials[each, last]
 
     def _merge(self, cell: Integers, low: Integers, high: Integers) -> tuple[Floats, Floats]:
@@ -182,7 +191,16 @@ def _groups(cell: Integers) -> Integers:
 
 
 @lru_cache(maxsize=16)
-def _peaks(basis: Basis) -> Floats:
-    """The largest |φ| of each of a cell's L translates on each of the 2L − 1 cells around it."""
-    peaks = np.abs(np.diff(basis.table("phi_integral"))).max(axis=1) * TABLE_STEPS
-    return np.array([np.pad(peaks, (k, peaks.size - 1 - k)) for k in range(peaks.size)])
+def _kernel_depths(basis: Basis) -> Floats:
+    """A bound on −E_0(t, s) for t in each part of a cell, and s in each of the cells around it."""
+    phi, mean_phi = basis.table("phi"), np.diff(basis.table("phi_integral")) * TABLE_STEPS
+    # Enclose φ on each part, as the table gives it at t and as its integral gives it at s.
+    parts = np.stack([phi[:, :-1], phi[:, 1:], mean_phi], axis=-1).reshape(len(phi), PARTS, -1)
+    middle, radius = (parts.max(axis=2) + parts.min(axis=2)) / 2, np.ptp(parts, axis=2) / 2
+    depths = []
+    for offset in range(1 - len(phi), len(phi)):
+        shift = np.eye(len(phi), k=offset)
+        outer = np.abs(middle) + radius
+        slack = outer.T @ shift @ outer - np.abs(middle).T @ shift @ np.abs(middle)
+        depths.append((slack - middle.T @ shift @ middle).max(axis=1, initial=0))
+    return np.transpose(depths)
