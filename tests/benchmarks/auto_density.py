@@ -154,7 +154,8 @@ def accuracy():
         "",
         "### Automatic density: densities not used for tuning",
         "",
-        "The method is the same. This list was fixed before any constant was chosen.",
+        "The method is the same. This list was fixed before any constant was chosen. "
+        "Only gamma(2) was looked at afterwards, as one of nine checks on the test for cliffs.",
         "",
         *ratio_table(ratios(suites.UNTUNED, UNTUNED_SIZES, peers)),
         "",

@@ -80,7 +80,7 @@ TUNED = {
     "t3": one(stats.t(3)),
 }
 
-# Fixed before any constant was chosen, and never used to choose one.
+# Fixed before any constant was chosen. Do not tune on these.
 UNTUNED = {
     "gamma(2)": one(stats.gamma(2)),
     "beta(2, 5)": one(stats.beta(2, 5)),

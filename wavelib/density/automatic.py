@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from itertools import repeat
 from numbers import Real
+from statistics import median
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -54,7 +55,8 @@ class AutoDensity(Distribution):
         """P(Y = v | X = x), along a new last axis. Where no group has density, their shares."""
         joint = np.stack([self.joint_pdf(x, v) for v in progress(self._parts, "groups")], axis=-1)
         joint[~joint.any(axis=-1)] = [share for share, _ in self._parts.values()]
-        return np.divide(joint, joint.sum(axis=-1, keepdims=True), out=joint)
+        joint /= joint.sum(axis=-1, keepdims=True)
+        return joint
 
     def plot(self, ax: "Axes | None" = None, **line_options: Any) -> "Axes":
         """Draw each group's f(x, v) over a rug of its data. Remote tails are left out."""
@@ -103,13 +105,13 @@ def auto_density(
     bounds = _checked_bounds(support, resolution, ends[0], ends[-1])
     spreads = [s for v, _ in data.values() if (s := robust_spread(v))] or [robust_spread(ends)]
     sizes = {label: v.size if w is None else w.sum() for label, (v, w) in data.items()}
-    usual, total, parts, steps = float(np.median(spreads)), sum(sizes.values()), {}, []
-    for label, (v, w) in progress(data.items(), "groups"):
+    usual, total, parts, steps = median(spreads), sum(sizes.values()), {}, []
+    for label, (v, w) in progress(data.items(), "groups") if len(data) > 4 else data.items():
         fit, step = fit_group(v, w, usual, bounds, resolution)
         parts[label] = sizes[label] / total, fit
         steps += [step] if step else []
     rugs = [v[:: 1 + v.size // 200].copy() for v, _ in data.values()]
-    whole, step = mixture(list(parts.values())), float(resolution or np.median(steps or 0))
+    whole, step = mixture(list(parts.values())), float(resolution or median(steps or [0]))
     return AutoDensity(whole._knots, whole._heights, bounds, step, parts, rugs)
 
 

@@ -24,8 +24,8 @@ class Distribution:
 
     @cached_property
     def _areas(self) -> Floats:
-        cells = (self._heights[1:] + self._heights[:-1]) / 2 * np.diff(self._knots)
-        return np.append(0.0, np.cumsum(cells))
+        cells = (self._heights[1:] + self._heights[:-1]) / 2 * (self._knots[1:] - self._knots[:-1])
+        return np.concatenate([[0.0], cells.cumsum()])
 
     def pdf(self, x: ArrayLike) -> Floats:
         """The density at `x`."""

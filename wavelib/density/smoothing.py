@@ -3,6 +3,7 @@
 Factors that are given no other reason had the least error on simulated densities.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -35,38 +36,44 @@ class Sample(NamedTuple):
 @np.errstate(over="ignore", invalid="ignore")  # absurdly distant points are clipped
 def smooth(sample: Sample, spread: float, bounds: Bounds) -> Distribution:
     """Estimate a density with no point mass. `spread` serves if the sample has none."""
-    size, number = sample.sums[0, -1], min(sample.x.size, 31)
+    size, number = sample.sums[0, -1], min(sample.x.size, 25)
     marks = np.interp((np.arange(number) + 0.5) * size / number - 0.5, sample.ranks, sample.x)
     centre, iqr = marks[number // 2], marks[~(number // 4)] - marks[number // 4]
-    sd = 1.05 * spread * np.std((marks - centre) / spread)
-    spread = max(np.fmin(sd, iqr / NORMAL_IQR) or spread, 8 * np.spacing(abs(centre)), TINY)
-    marks, limits = (np.clip((np.array(x) - centre) / spread, -FAR, FAR) for x in (marks, bounds))
+    sd = 1.05 * math.hypot(*(marks - marks.sum() / number).tolist()) / number**0.5
+    spread = max(min(sd, iqr / NORMAL_IQR) or spread, 8 * math.ulp(centre), TINY)
+    marks, limits = ((np.subtract(x, centre) / spread).clip(-FAR, FAR) for x in (marks, bounds))
     sample, bandwidth = sample._replace(centre=centre, unit=LINEAR * spread), 0.85 * size**-0.2
     widths, (low, high) = bandwidth * np.hypot(1, marks / 4), _ends(sample, bounds)
-    z, body, share = LINEAR * np.sinh(np.linspace(low, high, 150)), np.zeros(150), 1.0
-    if size >= 8 and sample.x[0] < sample.x[-1]:
+    if size < 8 or sample.x[0] == sample.x[-1]:  # too little for anything but the kernel
+        z, body, share = LINEAR * np.sinh(_grid(low, high, 150)), np.zeros(151), 1.0
+    else:
         u, body = _log_fit(sample, *_pilot(sample, low, high))
         z, body = LINEAR * np.sinh(u), body / np.cosh(u) / LINEAR
         share = KERNEL_ROWS / (KERNEL_ROWS + size)
         widths /= np.maximum(1, 2 * np.interp(marks, z, body))  # narrower on sharp peaks
     z = np.concatenate([z[0] - bandwidth * TAIL[::-1], z, z[-1] + bandwidth * TAIL])
     heights = np.concatenate([0 * TAIL, (1 - share) * body, 0 * TAIL])
-    for sources in [marks, *(2 * limits[abs(limits) < FAR, None] - marks)]:  # with reflections
-        t = 1 / (1 + ((z[:, None] - sources) / widths) ** 2 / 7)
+    for sources in [marks] + [2 * end - marks for end in limits if abs(end) < FAR]:  # reflected
+        t = 7 / (7 + ((z[:, None] - sources) / widths) ** 2)
         heights += (t * t) ** 2 @ (0.385 * share / number / widths)  # Student's t, 7 degrees
     heights[[0, -1]] = 0
-    x = np.clip(centre + spread * z, -1e307, 1e307)
-    knots = np.unique(np.clip(x, *bounds))
+    x = (centre + spread * z).clip(-1e307, 1e307)
+    knots = np.unique(x.clip(*bounds))
     return Distribution(knots, np.interp(knots, x, heights / heights.max()))
+
+
+def _grid(low: float, high: float, steps: int) -> Floats:
+    return low + (high - low) / steps * np.arange(steps + 1.0)  # linspace is slow to start
 
 
 def _counts(sample: Sample, edges: Floats) -> Floats:
     """Two rows: each bin's count and its variance. The outer bins take all beyond them."""
     # Round numbers often fall on an edge. The nudge keeps rounding from choosing their bin.
     nudged = edges + 1e-5 * (edges[1] - edges[0])
-    index = np.searchsorted(sample.x, sample.centre + sample.unit * np.sinh(nudged))
+    index = sample.x.searchsorted(sample.centre + sample.unit * np.sinh(nudged))
     index[0], index[-1] = 0, sample.x.size
-    return sample.sums[:, index[1:]] - sample.sums[:, index[:-1]]
+    sums = sample.sums[:, index]
+    return sums[:, 1:] - sums[:, :-1]
 
 
 def _ends(sample: Sample, bounds: Bounds) -> list[float]:
@@ -75,28 +82,29 @@ def _ends(sample: Sample, bounds: Bounds) -> list[float]:
     depth = min(4.5 * size**0.5, size / 2)
     ranks = depth / 32 * np.arange(1, 33)
     inner = np.interp(np.array([ranks, size - 1 - ranks]).T, sample.ranks, sample.x)
-    z = (np.vstack([inner, sample.x[[0, -1]], bounds]) - sample.centre) / sample.unit
-    u = outward * np.arcsinh(np.clip(z, -FAR, FAR))
+    z = (np.concatenate([inner, [sample.x[[0, -1]], bounds]]) - sample.centre) / sample.unit
+    u = outward * np.arcsinh(z.clip(-FAR, FAR))
     last, limit, span = u[-2], u[-1], u[-2] - u[-3]
     # The rows' mean distance from the end is span/2 at a cliff, and 2 span/3 or more on a slope.
     cliff = 0.605 - 3 / depth  # stricter for few rows, and checked at half the depth too
-    hard = np.all([last - u[:k].mean(axis=0) < cliff * (last - u[k]) for k in (15, 31)], axis=0)
+    half, whole = (last - u[:k].sum(axis=0) / k < cliff * (last - u[k]) for k in (15, 31))
     edge = np.where(limit < last + 5 * span / depth, limit, last + span / depth)
     room = np.minimum(last + max(0.4 * last.sum(), 0.1), limit)
-    return list(outward * np.where(hard, edge, room))
+    return list(outward * np.where(half & whole, edge, room))
 
 
 def _pilot(sample: Sample, low: float, high: float) -> tuple[Floats, Floats, Floats]:
     """Bin edges, then the shrunken counts and their leverages (1/bandwidth) per unit of u."""
 
     def quiet(levels: int) -> bool:
-        counts, variance = _counts(sample, np.linspace(low, high, 2**levels + 1))
-        noise = np.convolve(variance, [1, 9, 9, 1], "valid") + 10
-        return bool(np.max(np.diff(counts, 3) ** 2 / noise) < 1 + np.log(4) * levels)
+        counts, variance = _counts(sample, _grid(low, high, 2**levels))
+        noise = np.correlate(variance, [1, 9, 9, 1]) + 10
+        scores = np.correlate(counts, [1, -3, 3, -1]) ** 2 / noise
+        return bool(scores.max() < 1 + 2 * math.log(counts.size))
 
     levels = next((j for j in range(6, 13) if quiet(j) and quiet(j + 2)), 13)  # no finer detail
-    edges = np.linspace(low, high, 2**levels + 1)
-    counts, variance = np.hstack([binned := _counts(sample, edges), binned[:, ::-1]])
+    edges = _grid(low, high, 2**levels)
+    counts, variance = np.concatenate([binned := _counts(sample, edges), binned[:, ::-1]], 1)
     shrunk = shrink(
         counts,
         lambda mean: np.maximum(mean + variance - counts, 0) + 0.03 / 2**levels,
@@ -115,7 +123,7 @@ def _log_fit(sample: Sample, bins: Floats, pilot: Floats, leverage: Floats) -> t
     from scipy.ndimage import uniform_filter1d
 
     cells = np.append(0, np.cumsum(CELLS * leverage * (bins[1] - bins[0]) + 32 / pilot.size))
-    edges = np.interp(np.linspace(0, cells[-1], int(cells[-1])), cells, bins)
+    edges = np.interp(_grid(0, cells[-1], int(cells[-1])), cells, bins)
     counts, width, u = _counts(sample, edges)[0], np.diff(edges), (edges[1:] + edges[:-1]) / 2
     pilot, leverage = (np.interp(u, (bins[1:] + bins[:-1]) / 2, row) for row in (pilot, leverage))
     penalty = _roughness(u, (pilot + 0.2 * leverage) * width / leverage**6)
@@ -131,9 +139,22 @@ def _log_fit(sample: Sample, bins: Floats, pilot: Floats, leverage: Floats) -> t
     for _ in range(2):
         scores = uniform_filter1d(scores, 6 * CELLS + 1, mode="constant")
     votes = np.exp((scores.min(axis=0) - scores) * 6 * CELLS / 2.7)
-    density = np.sum(votes * np.exp(logs), axis=0) / votes.sum(axis=0)
+    density = (votes * np.exp(logs)).sum(axis=0) / votes.sum(axis=0)
+    # Where one Fourier filter suits the whole curve and rows are plenty, it has less noise.
+    change = _filtered(sample, bins[0], bins[-1], u, density) - density
+    misfit = change**2 @ width / (density * leverage @ width) * (leverage @ width) / 8
+    density += 0.7 / (1 + misfit**4) * density / (density + 20 * leverage) * change
     points = np.concatenate([edges[:1], u, edges[-1:]])
     return points, np.interp(points, u, density / (density @ width))
+
+
+def _filtered(sample: Sample, low: float, high: float, u: Floats, density: Floats) -> Floats:
+    """The counts per unit of u, keeping the frequencies at which `density` exceeds the noise."""
+    edges, step = _grid(low, high, 256), (high - low) / 256
+    middles = edges[1:] - step / 2
+    seen, fitted = np.fft.rfft([_counts(sample, edges)[0], step * np.interp(middles, u, density)])
+    kept = seen * (1 - 1 / (1 + (abs(fitted) ** 2 / (2 * seen[0].real)) ** 2))
+    return np.interp(u, middles, np.maximum(np.fft.irfft(kept), 0) / step)
 
 
 def _roughness(u: Floats, weights: Floats) -> Floats:

@@ -28,24 +28,25 @@ def fit_group(
     parts, step, queue = [], resolution or 0.0, [(x, weights, spread)]
     while queue:
         x, w, spread = queue.pop()
-        gaps, spread = np.diff(x), robust_spread(x) or spread
+        gaps, spread = x[1:] - x[:-1], robust_spread(x) or spread
         cut = gaps.argmax() + 1 if gaps.size else 0
         bulk = gaps[: cut - 1][::-1] if 2 * cut > x.size else gaps[cut:]  # away from the cut
         reach = bulk[: 4 + bulk.size // 4].sum() or bulk[bulk > 0][:1].sum()
+        powers = None if w is None else np.array([w / w.mean(), (w / w.mean()) ** 2])
         mass, tied = x.size if w is None else w.sum(), gaps <= TIE * spread
+        # A few short ties need no spreading, unless weights would make their order matter.
+        few = np.count_nonzero(tied) <= (x.size // 5 if w is None or gaps.all() else 0)
         if bulk.size > 2 and 0 < REMOTE * reach < gaps[cut - 1]:
             for side in (slice(cut), slice(cut, None)):
                 queue.append((x[side], w if w is None else w[side], reach / 2))
-        elif tied.all() or (w is None and np.count_nonzero(tied) <= x.size // 1000):  # by chance
-            sums = np.arange(x.size + 1.0)
-            sample = Sample(x, sums[:-1], np.broadcast_to(sums, (2, sums.size)))
-            parts.append((mass, smooth(sample, spread, bounds)))
+        elif tied.all() or (few and np.all(x[ATOM_ROWS:] > x[:-ATOM_ROWS])):
+            parts.append((mass, smooth(_sample(x, powers), spread, bounds)))
         else:
             first = np.append(0, np.flatnonzero(~tied) + 1)
             values, rows = x[first], np.diff(first, append=x.size)
-            each = np.ones((2, rows.size))
-            if w is not None:
-                each = np.add.reduceat((w / w.mean()) ** [[1], [2]], first, axis=1) / rows
+            each = (
+                np.array([rows] * 2 if powers is None else np.add.reduceat(powers, first, 1)) / rows
+            )
             owner, counts, widths, atoms = _layers(values, rows, resolution)
             repeated = widths[: rows.size][counts[: rows.size] > 1]
             step = float(np.median(repeated)) if repeated.size else step
@@ -59,6 +60,16 @@ def fit_group(
             sample = _spread(values[owner], counts, widths, each[:, owner] * counts, walls)
             parts.append((shares[owner] @ counts, smooth(sample, spread, bounds)))
     return mixture(parts), step
+
+
+def _sample(x: Floats, powers: Floats | None, clumps: Floats | float = 1) -> Sample:
+    """Accumulate w and w², the rows of `powers`, scaled to Kish's effective size Σw = Σw²."""
+    if powers is None:
+        sums = np.arange(x.size + 1.0)
+        return Sample(x, sums[:-1], np.broadcast_to(sums, (2, sums.size)))
+    unit = powers[0].sum() / powers[1].sum()
+    sums = np.insert([powers[0] * unit, powers[1] * clumps * unit**2], 0, 0, axis=1).cumsum(axis=1)
+    return Sample(x, (sums[0, 1:] + sums[0, :-1] - 1) / 2, sums)
 
 
 def _layers(values: Floats, rows: Integers, step: float | None) -> tuple[NDArray[Any], ...]:
@@ -93,15 +104,14 @@ def _spread(values: Floats, rows: Floats, widths: Floats, sums: Floats, walls: B
     place = (2 * (np.arange(owner.size) - np.cumsum(points)[owner]) + 1) / points[owner] + 1
     x = values[owner] + widths[owner] * np.sign(place) * (1 - np.sqrt(1 - abs(place)))
     x = np.clip(x + 2 * (np.clip(x, *walls) - x), *walls)  # reflected at the walls
-    order, unit = np.argsort(x), sums[0].sum() / sums[1].sum()  # Kish's size has Σw = Σw²
-    x, weights = x[order], (sums / points * [[unit], [unit**2]])[:, owner[order]]
-    weights[1] *= (2 + rows / points)[owner[order]] / 3  # a point for several rows is a clump
-    sums = np.cumsum(np.column_stack([[0, 0], weights]), axis=1)
-    ranks, size, excess = (sums[0, 1:] + sums[0, :-1]) / 2, sums[0, -1], 1.0
+    owner = owner[order := np.argsort(x)]
+    clumps = (2 + rows / points)[owner] / 3  # a point for several rows has more variance
+    x, ranks, sums, *_ = _sample(x[order], (sums / points)[:, owner], clumps)
+    size, excess = sums[0, -1], 1.0
     # Clumps that remain, such as repeated rows, mean fewer independent observations. Without
     # them the log width of a block of c rows has variance 1/c, and its fourth difference 70/c.
-    blocks = np.diff(np.interp(np.linspace(0, size, min(64, int(size / 5))), ranks, x))
-    if blocks.size >= 16 and blocks.min() > 0 and rows.max() > 1:
+    blocks = np.diff(np.interp(np.linspace(-0.5, size - 0.5, min(64, int(size / 5))), ranks, x))
+    if blocks.size >= 16 and blocks.min() > 0:
         sd = np.median(abs(np.diff(np.log(blocks), 4))) * 2 / NORMAL_IQR
         excess = max(1, sd**2 / 70 * size / blocks.size)
-    return Sample(x, ranks / excess - 0.5, sums / excess)
+    return Sample(x, (ranks + 0.5) / excess - 0.5, sums / excess)
