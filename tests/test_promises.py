@@ -259,3 +259,12 @@ def test_import_loads_no_heavy_package():
     heavy = "{'cvxpy', 'matplotlib', 'pandas'}"
     program = f"import sys, wavelib; print(sorted({heavy} & set(sys.modules)))"
     assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "[]"
+
+
+@pytest.mark.parametrize("name", ["l1", "l1_lp", "nonlinear", "auto_density"])
+def test_loops_that_can_be_long_go_through_a_progress_bar(name, monkeypatch):
+    bars = []
+    monkeypatch.setattr("wavelib._display.tqdm", lambda steps, **bar: bars.append(bar) or steps)
+    values(FITS[name](*draw(name)), T)
+    assert bars
+    assert all(bar["desc"] and bar["delay"] <= 2 for bar in bars)

@@ -11,6 +11,9 @@ if TYPE_CHECKING:
 
 Step = TypeVar("Step")
 
+DASHES = ("-", "--", "-.", ":")  # so that curves differ by more than colour
+LONGEST_LEGEND = 12  # a longer one would hide the curves
+
 
 def progress(steps: Iterable[Step], task: str) -> Iterable[Step]:
     """Show a bar once a loop has run for two seconds. ``TQDM_DISABLE=1`` turns it off."""

@@ -85,8 +85,9 @@ def wavelet_coefficients(
     """
     wanted = [whole_number(level, "level", 0, MAX_LEVEL) for level in levels]
     basis, x, labels = Basis(wavelet), numbers(x, "x", infinite=True), numbers(category, "category")
-    shares = np.broadcast_to(1 / max(x.size, 1), x.shape) if weights is None else weights
-    complete_rows("raise", x=x, category=labels, weights=(shares := numbers(shares, "weights")))
+    equal = np.broadcast_to(1 / max(x.size, 1), x.shape)
+    shares = equal if weights is None else numbers(weights, "weights")
+    complete_rows("raise", x=x, category=labels, weights=shares)
     if not 1 <= labels.min() <= labels.max() <= MAX_CATEGORIES or np.any(labels != labels.round()):
         raise ValueError(LABEL_RULE)
     if max(-x.min(), x.max()) > FARTHEST:
@@ -96,8 +97,11 @@ def wavelet_coefficients(
     for level in range(max(wanted), min(wanted) - 1, -1):  # the pyramid algorithm
         coarser, places = cover(shifts >> 1, reach + 1)
         packed = np.zeros((len(b), 2 * coarser.size))
-        packed[:, 2 * places + (shifts & 1)] = b
-        shifts, (b, detail) = coarser, (a[:, reach:] for a in pywt.dwt(packed, wavelet, "zero"))
+        columns = 2 * places + (shifts & 1)
+        unbroken = columns[-1] - columns[0] < columns.size  # a slice copies much faster
+        packed[:, slice(columns[0], columns[-1] + 1) if unbroken else columns] = b
+        b, detail = (half[:, reach:] for half in pywt.dwt(packed, wavelet, "zero"))
+        shifts = coarser
         for i, factor in enumerate([b, b, detail, detail] if level in wanted else []):
             found[level, i] = Coefficients(basis, level, i, shifts, factor.T)
     return found

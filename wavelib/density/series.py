@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.sparse import csr_array
 
 from wavelib._display import progress
 from wavelib._inputs import Floats, Integers, known_numbers
@@ -20,7 +20,12 @@ def series(terms: Sequence[Coefficients], x: ArrayLike, y: ArrayLike) -> Floats:
     x, y = known_numbers(x, "x", infinite=True), known_numbers(y, "y", infinite=True)
     xs, rows = np.unique(x.clip(-2 * FARTHEST, 2 * FARTHEST), return_inverse=True)
     ys, columns = np.unique(y.clip(-2 * FARTHEST, 2 * FARTHEST), return_inverse=True)
-    rows, columns = np.broadcast_arrays(rows.reshape(x.shape), columns.reshape(y.shape))
+    try:
+        rows, columns = np.broadcast_arrays(rows.reshape(x.shape), columns.reshape(y.shape))
+    except ValueError:
+        raise ValueError(
+            f"x and y must broadcast, but have shapes {x.shape} and {y.shape}"
+        ) from None
     if xs.size <= _BLOCK and xs.size * ys.size <= max(4 * rows.size, _BLOCK):
         return _on_grid(terms, xs, ys)[rows, columns]
     # Many or scattered points: take a few values of y at a time, so that each grid is small.
@@ -51,10 +56,8 @@ def _on_grid(terms: Sequence[Coefficients], x: Floats, y: Floats) -> Floats:
     return grid
 
 
-def _design(term: Coefficients, is_wavelet: int, t: Floats) -> tuple[Integers, Any]:
+def _design(term: Coefficients, is_wavelet: int, t: Floats) -> tuple[Integers, csr_array]:
     """The k that reach the sorted `t`, and the sparse matrix of φ_{j,k}(t) or ψ_{j,k}(t)."""
-    from scipy.sparse import csr_array
-
     position, back = t * 2.0**term.level, np.arange(term.basis.length)
     cells = np.floor(position)
     shifts, places = cover(cells.astype(np.intp), back.size)

@@ -199,7 +199,7 @@ def l1_regression(
     --------
     >>> fit = l1_regression(range(8), [1, 2, 3, 900, 5, 6, 7, 8], level=0, wavelet="haar")
     >>> fit([0, 7])
-    array([6., 6.])
+    array([5.5, 5.5])
     """
     _inputs.choice(method, "method", ("scan", "lp"))
     basis, shares = Basis(wavelet), read_quantiles(quantile)

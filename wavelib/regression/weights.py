@@ -72,7 +72,7 @@ class Weights:
 
     def cell_of(self, t: Floats) -> Integers:
         """The cell of each t. The last cell is closed, so t = 1 takes the limit from the left."""
-        return np.minimum(t * self.cells + EDGE, self.cells - 1).astype(np.intp)
+        return np.asarray(np.minimum(t * self.cells + EDGE, self.cells - 1), dtype=np.intp)
 
     def translates(self, t: Floats) -> tuple[Integers, Floats]:
         """The cell of each t, and φ(2^m t − k) for k = cell − L + 1, …, cell."""
