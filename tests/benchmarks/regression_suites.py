@@ -1,6 +1,7 @@
 """Simulated problems for `auto_regression`, and the peers' least errors on them.
 
-The constants of the estimator were chosen on STANDARD and AWKWARD. UNTUNED was fixed beforehand.
+The estimator's constants were chosen on STANDARD and AWKWARD. The ingredients of UNTUNED were fixed
+beforehand. Their pairing with seed 0 was used to find faults; that with seed 1 was not.
 """
 
 import itertools
@@ -105,9 +106,9 @@ class Case(NamedTuple):
         return x, truth + NOISES[self.noise](rng, self.n), truth
 
 
-def balanced(count, *factors):
+def balanced(count, *factors, seed=0):
     """Cases in which the levels of each factor appear equally often, paired at random."""
-    rng = np.random.default_rng(0)
+    rng = np.random.default_rng(seed)
     columns = [rng.permutation(np.resize(levels, count)).tolist() for levels in factors]
     return [Case(*row) for row in zip(*columns, strict=True)]
 
@@ -132,6 +133,7 @@ UNTUNED = balanced(
     ["even", *list(DESIGNS)[-5:]],
     [150, 150, 400, 700, 700, 2000, 3000, 20000],
     [2, 4, 10],
+    seed=1,
 )
 
 

@@ -7,15 +7,7 @@ from numpy.typing import ArrayLike
 
 from wavelib._inputs import Floats, NanPolicy
 from wavelib.regression import noise
-from wavelib.regression.cells import (
-    LONGEST_BURST,
-    ROUNDING,
-    Cells,
-    best_median,
-    excursions,
-    pool,
-    running,
-)
+from wavelib.regression.cells import ROUNDING, Cells, first_curve, pool, running
 from wavelib.regression.curve import Curve, shaped_like
 from wavelib.regression.sample import Sample
 from wavelib.regression.smoothers import blend
@@ -77,8 +69,10 @@ def auto_regression(
 
 
 def _between(u: Floats, knots: Floats, values: Floats) -> Floats:
-    top = max(np.abs(values).max(), 1e-300)  # np.interp overflows on steep slopes
-    return np.asarray(np.interp(u, knots, values / top) * top)
+    left = np.searchsorted(knots, u, "right") - 1  # np.interp would overflow on a steep slope
+    right = np.minimum(left + 1, knots.size - 1)
+    share = (u - knots[left]) / np.maximum(knots[right] - knots[left], 1e-300)
+    return np.asarray(values[left] + share * (values[right] - values[left]))
 
 
 def _noise_free(ties: Cells) -> tuple[Floats, Floats] | None:
@@ -95,15 +89,15 @@ def _noise_free(ties: Cells) -> tuple[Floats, Floats] | None:
 def _pooled_fit(u: Floats, v: Floats, ties: Cells) -> tuple[Floats, Floats]:
     """Fit cells of `size` distinct x, or fewer where x is sparse and at the two ends."""
     if (size := -(-ties.x.size // MAX_CELLS)) == 1:
-        return _fit(ties, 4)
+        return _fit(ties)
     cell = np.cumsum(np.clip(np.diff(ties.x, prepend=0) * 256 * size, 1, size)) // size
     cell[0], cell[-1] = -1, np.inf
     cells = pool(u, v, ties.first[np.diff(cell, prepend=-2) > 0])
-    curve, scale = _fit(cells, LONGEST_BURST)
+    curve, scale = _fit(cells)
     values, scales = np.interp(ties.x, cells.x, curve), np.interp(ties.x, cells.x, scale)
     # Pooling blurs a jump over a few cells. There a short running median restores the edge.
     low, high = running(curve, 2, -2), running(curve, 2, 2)
-    near = np.flatnonzero(cells.each_row(high - low > 3 * scale)[ties.first])
+    near = np.flatnonzero(cells.each_row(high - low - 3 * scale)[ties.first] > 0)
     if near.size:
         home = np.searchsorted(cells.first, ties.first[near], "right") - 1
         edge = np.clip(running(ties.y[near], 2), low[home], high[home])
@@ -112,28 +106,23 @@ def _pooled_fit(u: Floats, v: Floats, ties: Cells) -> tuple[Floats, Floats]:
     return values, scales
 
 
-def _fit(cells: Cells, doubted_rows: int) -> tuple[Floats, Floats]:
+def _fit(cells: Cells) -> tuple[Floats, Floats]:
     """The curve and the noise scale in each cell."""
     rows, first, counts, each_row = cells.rows, cells.first, cells.counts, cells.each_row
-    level, burst, peak = excursions(cells)
-    curve, guess = best_median(cells.x, np.where(burst, level, cells.y))
-    curve = np.where(peak, running(cells.y, 1), curve)
-    # A cell with enough rows speaks for itself: stay in a confidence interval for its median.
-    margin = np.maximum(counts // 2 - np.sqrt(counts).astype(int) - 1, 0)
-    own = np.clip(curve, rows[first + margin], rows[first + counts - 1 - margin])
-    curve = np.where(counts > np.clip(rows.size / 20, 2, doubted_rows), own, curve)
-    errors = rows - each_row(np.where(counts > 2, curve, guess))
+    curve, errors, burst = first_curve(cells)
     scale, factor = np.ones(curve.size), np.inf
     for _ in range(PASSES):
         scale = np.maximum(scale * noise.local_scale(errors / each_row(scale), cells), ROUNDING)
         corner, slope, variance = noise.best_corner(errors / each_row(scale))
         # Where the curve moves fast it is itself in doubt, so a large residual is no outlier.
-        steps = np.convolve(np.pad(np.abs(np.diff(curve)), 3), [1, 2, 2, 2, 2, 1], "valid") / 10
-        reach, errors = np.hypot(scale, 1.5 * steps / counts), rows - each_row(curve)
+        steps = np.pad(np.abs(np.diff(curve)), 3)
+        steps = np.minimum(steps, running(steps, 3, 2))  # a lone jump casts no doubt
+        steps = np.convolve(steps, [0.1, 0.2, 0.2, 0.2, 0.2, 0.1], "valid")
+        reach, errors = np.hypot(scale, 2 * steps / counts), rows - each_row(curve)
         pull = np.add.reduceat(errors * noise.weight(errors / each_row(reach), corner), first)
         z = curve + ~burst * pull / counts * (1 + (scale / reach) ** 2 * (1 / slope - 1))
         variances = variance * scale**2 / counts
-        factor = noise.inflation(z, variances) if factor > 1 else 1
+        factor = noise.inflation(z, variances, rows.size) if factor > 1 else 1
         curve, leverage = blend(cells.x, z, factor * variances)
-        errors = (rows - each_row(curve)) / each_row(np.maximum(1 - leverage / counts, 0.2))
+        errors = (rows - each_row(curve)) / each_row(np.maximum(1 - leverage / counts, 0.5) ** 0.5)
     return curve + scale * noise.median_shift((rows - each_row(curve)) / each_row(scale)), scale

@@ -8,7 +8,6 @@ from wavelib._inputs import Floats, Integers, Mask
 
 ROUNDING = 1e-9  # in units of the spread of y, anything smaller is zero
 LONGEST_BURST = 12  # in rows; a longer excursion is part of the curve
-BT, AB = 3.5, 0.55
 HALF_WIDTHS = (1, 2, 3, 5, 8, 13, 21, 40, 80)
 
 
@@ -43,40 +42,48 @@ def running(y: Floats, half_width: int, rank: int = 0) -> Floats:
     return rank_filter(y, half_width + rank, 2 * half_width + 1, mode="mirror")
 
 
+def first_curve(cells: Cells) -> tuple[Floats, Floats, Mask]:
+    """A rough but robust curve, each row's error when left out of it, and the bursts."""
+    rows, first, counts, several = cells.rows, cells.first, cells.counts, cells.counts > 2
+    level, burst, peak = excursions(cells)
+    curve, guess = best_median(cells.x, np.where(burst, level, cells.y))
+    curve = np.where(peak, running(cells.y, 1), curve)
+    # Stay in a confidence interval for each cell's median. Small cells must object in numbers.
+    margin = np.maximum(counts // 2 - np.sqrt(counts).astype(int) - 1, 0)
+    own = np.clip(curve, rows[first + margin], rows[first + counts - 1 - margin])
+    widths = (rows[first + counts * 3 // 4] - rows[first + counts // 4])[several]
+    clash = widths.size and np.mean(several & (np.abs(own - curve) > 2 * np.median(widths))) > 0.04
+    curve = np.where(several if clash else counts > LONGEST_BURST, own, curve)
+    return curve, rows - cells.each_row(np.where(several, curve, guess)), burst
+
+
 def excursions(cells: Cells) -> tuple[Floats, Mask, Mask]:
     """A rough level, and which of the short excursions from it are bursts and which are peaks."""
     y, n = cells.y, cells.y.size
-    trend = np.convolve(
-        np.pad(running(y, 2 * LONGEST_BURST if n > 2000 else LONGEST_BURST), 6, "edge"),
-        np.full(13, 1 / 13),
-        "valid",
-    )
+    trend = np.pad(running(y, 24 if n > 2000 else 12), 6, "edge")
+    trend = np.convolve(trend, np.full(13, 1 / 13), "valid")
     level = trend + running(y - trend, LONGEST_BURST)
     bends = 0.605 * np.abs(np.diff(np.pad(y, 1, "reflect"), 2))  # their median estimates σ
     noise = np.maximum(np.median(bends), running(bends, 20)) + ROUNDING
-    side = np.sign(y - level) * (np.abs(y - level) > BT * noise)
+    side = np.sign(y - level) * (np.abs(y - level) > 3 * noise)
     edges = np.flatnonzero(np.diff(side)) + 1
     rows = np.diff(cells.first[edges])
     short = (side[edges[:-1]] != 0) & (np.diff(edges) > 1) & (rows <= LONGEST_BURST) & (n >= 40)
-    a, b, voters = edges[:-1][short], edges[1:][short], rows[short] > 2
+    a, b, rows = edges[:-1][short], edges[1:][short], rows[short]
     total = np.cumsum(np.pad(np.minimum(np.abs(y - level), 1e6), (7, 6)))
-    before, height, after = np.diff(total[[a, a + 6, b + 6, b + 12]], axis=0)
-    height /= b - a
+    before, area, after = np.diff(total[[a, a + 6, b + 6, b + 12]], axis=0)
     # A burst leaves abruptly and returns to where it was. A peak has shoulders. The majority wins.
-    abrupt = np.minimum(side[a] * (y[a] - y[a - 1]), side[a] * (y[b - 1] - y[b])) > AB * height
-    burst = (
-        abrupt & (np.abs(y[b] - y[a - 1]) < 4 * noise[a] + height / 10) & (b - a <= max(5, n / 100))
-    )
+    height, voters = area / (b - a), rows > 2
+    abrupt = np.minimum(side[a] * (y[a] - y[a - 1]), side[a] * (y[b - 1] - y[b])) > 0.6 * height
+    burst = abrupt & (np.abs(y[b] - y[a - 1]) < 4 * noise[a] + height / 10)
+    burst &= (b - a <= max(5, n / 100)) & (rows <= max(8, cells.rows.size / 100))
     burst &= 2 * np.sum(burst & voters) >= voters.sum()
-    peak = ~abrupt & voters & (np.sum(~abrupt & voters) >= max(3, voters.sum() / 2))
+    peak = ~abrupt & voters & (np.sum(~abrupt & voters) >= max(2, voters.sum() / 2))
     # In a long record whose level moves far more, any narrow and lone excursion is a burst.
-    if height**2 @ (b - a) < n * (np.ptp(np.quantile(level, [0.25, 0.75])) / 1.349) ** 2:
+    if height @ area < n * (np.ptp(np.quantile(level, [0.25, 0.75])) / 1.349) ** 2:
         burst |= (b - a <= n / 300) & (np.maximum(before, after) < 12 * np.median(bends))
-    bursts, peaks = (
-        np.searchsorted(np.ravel([a[k], b[k]], "F"), np.arange(n), "right") % 2 == 1
-        for k in (burst, peak & ~burst)
-    )
-    return level, bursts, peaks
+    inside = (np.arange(n) >= a[:, None]) & (np.arange(n) < b[:, None])
+    return level, inside[burst].any(axis=0), inside[peak & ~burst].any(axis=0)
 
 
 def best_median(x: Floats, y: Floats) -> tuple[Floats, Floats]:
@@ -85,19 +92,29 @@ def best_median(x: Floats, y: Floats) -> tuple[Floats, Floats]:
     for h in widths:
         low, mid, high = (running(y, h, rank) for rank in (-1, 0, 1))
         guesses.append((np.where(y < mid, mid, low) + np.where(y > mid, mid, high)) / 2)
-    # The cap stops one wild value from choosing the width.
-    cap = 10 * np.quantile(np.abs(y - guesses[0]), 0.75) + 1e-3
-    errors = np.minimum(np.abs(y - np.array(guesses)), cap).mean(axis=1)
-    best = np.argmin((errors + ROUNDING) * np.power(widths, 0.03))  # near ties go to the narrower
-    h = widths[best]
-    ends = _end_value(x, y, h), _end_value(x[::-1], y[::-1], h)
-    return running(np.pad(y, h, constant_values=ends), h)[h:-h], guesses[best]
+    # Clipping and the cap stop wild values from choosing the width. Near ties go to the narrower.
+    errors = np.abs(guesses - np.clip(y, np.min(guesses, axis=0), np.max(guesses, axis=0)))
+    typical, usual = np.quantile(np.abs(y - guesses[0]), [0.3, 0.75])
+    errors = np.clip(errors, ROUNDING, 10 * usual + 1e-3).mean(axis=1)
+    # Where lone outliers are common, allow for the chance that they outvote a narrow window.
+    lone = y - running(y, 1)
+    share = np.clip(2 * max(np.mean(side * lone > 6 * typical) for side in (-1, 1)) - 0.06, 0, 0.3)
+    errors += 10 * usual * (4 * share * (1 - share)) ** np.add(widths, 0.5)
+    best = np.argmin(errors * np.power(widths, 0.06))
+    # A median must not reach across a wide gap, unless too few points lie on one side.
+    cuts = np.flatnonzero(np.diff(x) > np.maximum(20 * running(np.diff(x), 10), 0.02)) + 1
+    lengths = np.diff(cuts, prepend=0, append=y.size)
+    cuts, h, parts = cuts[np.minimum(lengths[:-1], lengths[1:]) >= 7], widths[best], []
+    for t, v in zip(np.split(x, cuts), np.split(y, cuts), strict=True):
+        ends = _end_value(t, v, h), _end_value(t[::-1], v[::-1], h)
+        parts.append(running(np.pad(v, h, constant_values=ends), h)[h:-h])
+    return np.concatenate(parts), guesses[best]
 
 
 def _end_value(x: Floats, y: Floats, half_width: int) -> float:
     """The value at x[0] of Siegel's repeated-median line through the nearest points."""
-    x, y = (column[: max(2 * half_width + 1, 7)] for column in (x - x[0], y))
+    x, y = (column[: max(2 * half_width + 1, 7)] for column in (x, y))
     few = np.arange(0, x.size, 1 + x.size // 24)
     others = few[(np.arange(1, few.size)[:, None] + np.arange(few.size)) % few.size]
     slope = np.median(np.median((y[others] - y[few]) / (x[others] - x[few]), axis=0))
-    return float(np.median(y - slope * x))
+    return float(np.median(y - slope * (x - x[0])))

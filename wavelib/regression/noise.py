@@ -5,7 +5,6 @@ import numpy as np
 from wavelib._inputs import Floats
 from wavelib.regression.cells import ROUNDING, Cells
 from wavelib.regression.smoothers import wavelet_smooth
-from wavelib.shrinkage import shrink
 
 CORNERS = np.array([[1.2], [2], [5]])  # they suit Cauchy, Student and Gaussian tails
 CUT_OFF = 9  # in noise scales: a value much further out counts for nothing
@@ -14,41 +13,26 @@ CUT_OFF = 9  # in noise scales: a value much further out counts for nothing
 def spread(residuals: Floats) -> float:
     """The median size of the non-zero residuals, scaled to a Gaussian standard deviation."""
     sizes = np.abs(residuals)
-    sizes = sizes[sizes > ROUNDING]
-    return float(np.median(sizes)) / 0.6745 if 4 * sizes.size > residuals.size else ROUNDING
+    middle = sizes.size - 1 - (count := np.count_nonzero(sizes > ROUNDING)) // 2
+    return np.partition(sizes, middle)[middle] / 0.6745 if 4 * count > sizes.size else ROUNDING
 
 
 def local_scale(residuals: Floats, cells: Cells) -> Floats:
     """The spread in each cell, by Haar shrinkage of the mean log size in up to 256 blocks."""
-    logs = np.log(np.clip(np.abs(residuals) / (0.6745 * spread(residuals)), 1 / 4, 4))
-    rows = max(8, logs.size // 256)
-    first = cells.first[
-        np.diff(np.minimum(cells.first, max(logs.size - rows, 0)) // rows, prepend=-1) > 0
-    ]
-    counts, mirror = (
-        np.diff(first, append=logs.size),
-        np.pad(np.arange(first.size), (0, first.size), "symmetric"),
-    )
-    means, limits = np.add.reduceat(logs, first) / counts, np.full(first.size.bit_length(), 5.0)
-    variance = 0.6 / counts[mirror]  # that of one clipped log is about 0.6
-    smooth = shrink(
-        means[mirror],
-        variance,
-        wavelet="haar",
-        thresholds=limits,
-        pilot_reach=0.5,
-        wiener_reach=0.5,
-    )
-    shape = np.exp(
-        np.interp(cells.first + cells.counts / 2, first + counts / 2, smooth.values[: first.size])
-    )
-    return np.asarray(shape * spread(residuals / cells.each_row(shape)))
+    n, rows, shape = residuals.size, max(8, residuals.size // 256), np.ones(cells.x.size)
+    first = cells.first[np.diff(np.minimum(cells.first, n - rows) // rows, prepend=-1) > 0]
+    if first.size > 3:
+        logs = np.log(np.clip(np.abs(residuals) / (0.6745 * spread(residuals)), 1 / 4, 4))
+        counts = np.diff(first, append=n)  # one clipped log has a variance of about 0.6
+        means = wavelet_smooth(np.add.reduceat(logs, first) / counts, 0.6 / counts, "haar").values
+        shape = np.exp(np.interp(cells.first + cells.counts / 2, first + counts / 2, means))
+    return shape * spread(residuals / cells.each_row(shape))
 
 
 def weight(u: Floats, corner: Floats) -> Floats:
     """ψ(u)/u: Cauchy's weight, cut off smoothly."""
     squares = np.minimum(np.abs(u), 3 * CUT_OFF) ** 2
-    return np.exp(-((squares / CUT_OFF**2) ** 2)) / (1 + squares / corner**2)
+    return np.asarray(np.exp(-((squares / CUT_OFF**2) ** 2)) / (1 + squares / corner**2))
 
 
 def best_corner(u: Floats) -> tuple[Floats, float, float]:
@@ -63,21 +47,19 @@ def best_corner(u: Floats) -> tuple[Floats, float, float]:
     return CORNERS[best], slope[best], variance[best]
 
 
-def inflation(z: Floats, variance: Floats) -> float:
+def inflation(z: Floats, variance: Floats, rows: int) -> float:
     """The factor (1 + ρ)/(1 − ρ) by which AR(1) noise raises the variance of a long average."""
     if z.size < 64:
         return 1
-    smooth, leverage = wavelet_smooth(z, 3 * variance, "sym6", np.zeros(z.size))
-    if (
-        leverage.sum() > 4 + z.size / 20
-    ):  # even a cautious fit is rough, so the wander is the curve's
-        return 1
+    smooth, leverage = wavelet_smooth(z, 3 * variance, "sym6")
+    if leverage.sum() > 4 + z.size / 20 + np.log2(rows / z.size):
+        return 1  # even a cautious fit is rough, so the wander is the curve's
     errors = (z - smooth) / np.sqrt(variance)
     errors = np.clip(errors, -2 * spread(errors), 2 * spread(errors))
     power, slack = np.mean(errors**2) + ROUNDING, z.size**-0.5
-    # Misfit adds about 0.1 to the residuals' correlation, and fitting takes off about 30%.
-    memory = np.clip((np.mean(errors[1:] * errors[:-1]) / power - 0.1 - slack) / 0.7, 0, 0.7)
-    return float(max(power / (1 + 4 * slack), 1) * (1 + memory) / (1 - memory))
+    # Misfit adds about 0.1 to the residuals' correlation, and fitting takes off a quarter.
+    memory = np.clip((np.mean(errors[1:] * errors[:-1]) / power - 0.1 - slack) / 0.75, 0, 0.7)
+    return float((power if power > 1 + 4 * slack else 1) * (1 + memory) / (1 - memory))
 
 
 def median_shift(u: Floats) -> float:

@@ -7,37 +7,31 @@ from wavelib.shrinkage import Shrunk, shrink
 
 SINES, MAX_JUMPS = 32, 24  # finer detail is left to the wavelets
 JUMP_EVIDENCE = 16  # a jump must be four standard errors high
-PRICE = 3  # of a degree of freedom: above Mallows's 2, since the smoothers adapt to the data
+PRICE, JUMP_PRICE = 3, 10  # a degree of freedom costs more than Mallows's 2, as the fits adapt
 
 
-def wavelet_smooth(z: Floats, variance: Floats, wavelet: str, trend: Floats) -> Shrunk:
+def wavelet_smooth(z: Floats, variance: Floats, wavelet: str, trend: Floats | int = 0) -> Shrunk:
     """Shrink `z`, mirrored at its ends in such a way that `trend` carries on past them."""
     from scipy.fft import next_fast_len
 
     n, size = z.size, next_fast_len(z.size * 3 // 2, real=True)
-    place = np.arange(size) - (size - n) // 2
+    place, trend = np.arange(size) - (size - n) // 2, trend + np.zeros(n)
     mirror, inside = np.minimum(np.abs(place), 2 * n - 2 - place), slice(-place[0], n - place[0])
     ramp = place * (trend[-1] - trend[0]) / (n - 1)  # without it the two ends would not meet
     padded = z[mirror] + 2 * (trend[np.clip(place, 0, n - 1)] - trend[mirror]) - ramp
     # Haar's task is to find jumps, so its coefficients stand alone against twice the threshold.
     reach = int(wavelet != "haar")
-    limits = (2 - reach) * (2 + 0.6 * np.log(n / 2 ** np.arange(n.bit_length() - 3)))
-    values, leverage = shrink(
-        padded,
-        variance[mirror],
-        wavelet=wavelet,
-        thresholds=limits,
-        pilot_reach=reach,
-        wiener_reach=reach / 4,
-    )
-    return Shrunk((values + ramp)[inside], leverage[inside])
+    limits = (2 - reach) * (2 + 0.6 * np.log(n / 2 ** np.arange(max(n.bit_length() - 3, 3))))
+    options = {"pilot_reach": reach, "wiener_reach": reach / 4}
+    fit = shrink(padded, variance[mirror], wavelet=wavelet, thresholds=limits, **options)
+    return Shrunk((fit.values + ramp)[inside], fit.leverage[inside])
 
 
 def spline_smooth(x: Floats, z: Floats, variance: Floats, jumps: Integers) -> tuple[Shrunk, Floats]:
     """Fit a line, penalised sines and those `jumps` that prove real. Also give the smooth part."""
     from scipy.linalg import eigh
 
-    k = np.arange(1, min(SINES, z.size // 3 + 1) + 1)
+    k = np.arange(1, min(SINES, z.size, 12 + z.size // 10) + 1)
     design = np.vstack([x**0, x, np.sin(np.pi * np.outer(k, x)), x > x[jumps, None]])
     gram, moments, smooth = design / variance @ design.T, design @ (z / variance), k.size + 2
     gram += 1e-12 * gram[0, 0] * np.eye(len(gram))  # a far-off x makes columns collinear
@@ -46,7 +40,7 @@ def spline_smooth(x: Floats, z: Floats, variance: Floats, jumps: Integers) -> tu
     while True:
         # One eigenbasis diagonalises the problem for every strength of the penalty.
         block = gram[np.ix_(used, used)]
-        share, vectors = eigh(block, block + np.diag(penalty[used]))
+        share, vectors = eigh(block, block + np.diag(penalty[used]), driver="gv")  # "gvd" can fail
         share, scores = np.clip(share, 1e-15, 1), moments[used] @ vectors
         gains = share / (share + np.logspace(-9, 6, 46)[:, None] * (1 - share))
         gain = _weights((1 - gains) ** 2 @ (scores**2 / share) + PRICE * gains.sum(1), 2) @ gains
@@ -57,9 +51,7 @@ def spline_smooth(x: Floats, z: Floats, variance: Floats, jumps: Integers) -> tu
             used = np.append(used[:smooth], used[smooth:][evidence > weak])
             continue
         values = terms @ design[used]
-        risk = (
-            (values - z) ** 2 @ (1 / variance) + PRICE * gain.sum() + JUMP_EVIDENCE * evidence.size
-        )
+        risk = (values - z) ** 2 @ (1 / variance) + PRICE * gain.sum() + JUMP_PRICE * evidence.size
         if risk < best:
             leverage = np.full(z.size, (gain.sum() + evidence.size) / z.size)
             best, fit = risk, (Shrunk(values, leverage), terms[:smooth] @ design[:smooth])
@@ -74,7 +66,7 @@ def blend(x: Floats, z: Floats, variance: Floats) -> Shrunk:
 
     if z.size < 8:
         return spline_smooth(x, z, variance, np.arange(0))[0]
-    haar = wavelet_smooth(z, variance, "haar", np.zeros(z.size))
+    haar = wavelet_smooth(z, variance, "haar")
     steps = np.abs(np.diff(haar.values)) / np.sqrt(variance[1:])
     jumps = np.flatnonzero(((steps == maximum_filter1d(steps, 5)) & (steps > 0.1))[2:-2]) + 2
     spline, trend = spline_smooth(x, z, variance, jumps[np.argsort(-steps[jumps])[:MAX_JUMPS]])
