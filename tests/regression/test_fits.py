@@ -73,6 +73,9 @@ def test_pruning_and_chunking_never_change_the_answer(wavelet, noise, digits, rn
     expected = wl.weighted_quantile(np.broadcast_to(y, rows.shape), rows, quantile=quantiles)
     assert_array_equal(fit(t), expected)
     assert_allclose(rows[0], oracles.weights(x, t[0], 3, wavelet), atol=1e-12)
+    assert_array_equal(fit.weights(t[0]).toarray()[0], rows[0])
+    interval = oracles.sign_interval(y, rows[0], 0.5, stats.norm.ppf(0.975))
+    assert_array_equal(np.array(fit.confidence_interval(t[0]))[:, 1], interval)
 
 
 @pytest.mark.parametrize("method", ["scan", "lp"])

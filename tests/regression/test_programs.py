@@ -3,7 +3,7 @@ import pytest
 
 import wavelib as wl
 from tests import oracles
-from wavelib.regression.programs import MAX_PROGRAM_SIZE
+from wavelib.regression import programs
 
 X = (np.arange(40) + 0.5) / 40
 
@@ -37,8 +37,16 @@ def test_ordered_program_accepts_a_single_value():
 
 
 def test_oversized_programs_are_refused_before_any_solving():
-    x = np.arange(MAX_PROGRAM_SIZE + 1)
+    x = np.arange(programs.MAX_PROGRAM_SIZE + 1)
     with pytest.raises(ValueError, match='method="scan"'):
         wl.l1_regression(x, x, level=1, method="lp")
     with pytest.raises(ValueError, match='method="scan"'):
         wl.weighted_quantile(x, x + 1, method="lp")
+
+
+def test_a_long_flat_stretch_takes_one_program(monkeypatch):
+    solved, solve = [], programs._solve
+    monkeypatch.setattr(programs, "_solve", lambda steps: solved.append(steps) or solve(steps))
+    y, weights = np.tile(np.arange(100), (2, 1)), [[5, *[0] * 98, 5], [1] * 100]
+    assert wl.weighted_quantile(y, weights, method="lp").tolist() == [49.5, 49.5]
+    assert len(solved) == 1

@@ -20,7 +20,7 @@ from wavelib.regression.programs import MAX_PROGRAM_SIZE, check_program_size
 from wavelib.regression.quantile import Method, weighted_quantile
 from wavelib.regression.sample import Sample
 from wavelib.regression.scan import Scan
-from wavelib.regression.weights import MAX_WEIGHTS, Weights
+from wavelib.regression.weights import Weights
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -39,7 +39,7 @@ class WaveletFit(Curve):
     def weights(self, t: ArrayLike) -> sparse.csr_array:
         """w_i(t), as a sparse array with a row for each t and a column for each input row."""
         sample = self._sample
-        found = self._sorted_weights(sample.to_unit(t).ravel())
+        found = self._weights.matrix(sample.to_unit(t).ravel())
         parts = found.data, sample.rows[found.indices], found.indptr
         weights = sparse.csr_array(parts, shape=(found.shape[0], sample.input_size))
         weights.sort_indices()
@@ -49,11 +49,6 @@ class WaveletFit(Curve):
     def _weights(self) -> Weights:
         return Weights(self._sample.u, Basis(self.wavelet), self.level)
 
-    def _sorted_weights(self, u: Floats) -> sparse.csr_array:
-        if self._weights.window_sizes(self._weights.cell_of(u)).sum() > MAX_WEIGHTS:
-            raise ValueError(f"t asks for more than {MAX_WEIGHTS:,} weights; pass it in parts")
-        return sparse.csr_array(self._weights.point_matrix(u) @ self._weights.row_matrix)
-
 
 @dataclass(frozen=True, eq=False, repr=False)
 class L2Fit(WaveletFit):
@@ -62,8 +57,12 @@ class L2Fit(WaveletFit):
     def __repr__(self) -> str:
         return f"L2Fit(n={self._sample.y.size}, level={self.level}, wavelet={self.wavelet!r})"
 
+    @cached_property
+    def _projection(self) -> Floats:
+        return self._weights.project(self._sample.y)
+
     def _at(self, u: Floats) -> Floats:
-        return self._weights.average(self._sample.y, u)
+        return self._weights.average(self._projection, u)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -139,7 +138,7 @@ class L1Fit(WaveletFit):
         largest = self._weights.window_sizes(self._weights.cell_of(u)).max(initial=1)
         batch = max(1, MAX_PROGRAM_SIZE // largest)
         for start in progress(range(0, u.size, batch), "Solving linear programs"):
-            rows = self._sorted_weights(u[start : start + batch])
+            rows = self._weights.matrix(u[start : start + batch])
             counts = np.diff(rows.indptr).astype(np.intp)
             index = padded_rows(counts)
             weights = rows.data[index] * (np.arange(index.shape[1]) < counts[:, None])

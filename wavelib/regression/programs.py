@@ -74,7 +74,8 @@ def solve_for_kinks(z: Floats, slopes: Floats) -> Integers:
     longest = np.max(gaps * inner, axis=1, keepdims=True, initial=0)
     costs = tilts * np.where(inner, gaps, np.where(longest > 0, longest, 1))
     best = np.zeros(len(z), dtype=np.intp)
-    rivals = {row: np.flatnonzero(np.append(True, gaps[row] > 0)) for row in range(len(z))}
+    moves = (gaps > 0) & (tilts != 0)  # the far end of a flat step is never the leftmost
+    rivals = {row: np.flatnonzero(np.append(True, moves[row])) for row in range(len(z))}
     while rivals:
         steps = [_steps(costs[row], vertices) for row, vertices in rivals.items()]
         for (row, vertices), found in zip(list(rivals.items()), _solve(steps), strict=True):
