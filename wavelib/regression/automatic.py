@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from wavelib._inputs import Floats, NanPolicy
 from wavelib.regression import noise
-from wavelib.regression.cells import ROUNDING, Cells, first_curve, pool, running
+from wavelib.regression.cells import ROUNDING, WIDE_GAP, Cells, first_curve, pool, running
 from wavelib.regression.curve import Curve, shaped_like
 from wavelib.regression.sample import Sample
 from wavelib.regression.smoothers import blend
@@ -97,7 +97,8 @@ def _pooled_fit(u: Floats, v: Floats, ties: Cells) -> tuple[Floats, Floats]:
     values, scales = np.interp(ties.x, cells.x, curve), np.interp(ties.x, cells.x, scale)
     # Pooling blurs a jump over a few cells. There a short running median restores the edge.
     low, high = running(curve, 2, -2), running(curve, 2, 2)
-    near = np.flatnonzero(cells.each_row(high - low - 3 * scale)[ties.first] > 0)
+    dense = running(cells.x, 2, 2) - running(cells.x, 2, -2) < WIDE_GAP
+    near = np.flatnonzero(np.repeat(dense & (high - low > 3 * scale), cells.counts)[ties.first])
     if near.size:
         home = np.searchsorted(cells.first, ties.first[near], "right") - 1
         edge = np.clip(running(ties.y[near], 2), low[home], high[home])

@@ -8,6 +8,7 @@ from wavelib._inputs import Floats, Integers, Mask
 
 ROUNDING = 1e-9  # in units of the spread of y, anything smaller is zero
 LONGEST_BURST = 12  # in rows; a longer excursion is part of the curve
+WIDE_GAP = 0.02  # as a share of the range of x
 HALF_WIDTHS = (1, 2, 3, 5, 8, 13, 21, 40, 80)
 
 
@@ -102,7 +103,7 @@ def best_median(x: Floats, y: Floats) -> tuple[Floats, Floats]:
     errors += 10 * usual * (4 * share * (1 - share)) ** np.add(widths, 0.5)
     best = np.argmin(errors * np.power(widths, 0.06))
     # A median must not reach across a wide gap, unless too few points lie on one side.
-    cuts = np.flatnonzero(np.diff(x) > np.maximum(20 * running(np.diff(x), 10), 0.02)) + 1
+    cuts = np.flatnonzero(np.diff(x) > np.maximum(20 * running(np.diff(x), 10), WIDE_GAP)) + 1
     lengths = np.diff(cuts, prepend=0, append=y.size)
     cuts, h, parts = cuts[np.minimum(lengths[:-1], lengths[1:]) >= 7], widths[best], []
     for t, v in zip(np.split(x, cuts), np.split(y, cuts), strict=True):
