@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from scipy import integrate, stats
 
 from wavelib import auto_density
+from wavelib.density.automatic import _sort_together
 
 RNG = np.random.default_rng(0)
 CODES = RNG.integers(2, size=600)
@@ -49,6 +50,32 @@ def test_pdf_cdf_ppf_and_rvs_agree(x):
 def test_units_do_not_matter(x, scale, shift):
     moved = auto_density(scale * x + shift).pdf(scale * GRID + shift) * scale
     np.testing.assert_allclose(moved, auto_density(x).pdf(GRID), rtol=1e-6, atol=1e-12)
+
+
+@pytest.mark.parametrize("n", [100, 1000, 50_000])
+def test_units_do_not_matter_to_a_flat_density(n):
+    grid = np.linspace(0.01, 0.99, 50)
+    for x in (np.linspace(0, 1, n), np.random.default_rng(n).random(n)):
+        moved = auto_density(100.1 * x + 1e4).pdf(100.1 * grid + 1e4) * 100.1
+        np.testing.assert_allclose(moved, auto_density(x).pdf(grid), rtol=1e-8)
+
+
+@pytest.mark.parametrize("offset", [0, -1e15])  # the second leaves only the last bits to differ
+def test_weights_stay_with_their_values(offset):
+    x = offset + np.random.default_rng(0).permutation(1000) - 500.0
+    ordered, w = x.copy(), np.arange(1000.0)
+    np.testing.assert_array_equal(_sort_together(ordered, w, np.empty(1000, int)), w[x.argsort()])
+    np.testing.assert_array_equal(ordered, np.sort(x))
+
+
+@pytest.mark.parametrize("rare", ["north", "norse", "nor", "zenith", ""])
+def test_a_rare_label_is_not_taken_for_a_common_one(rare):
+    labels = np.array(["north", "south"] * 1500, "U6")
+    labels[1] = rare
+    fit = auto_density(np.random.default_rng(0).normal(size=3000), labels)
+    names, counts = np.unique(labels, return_counts=True)
+    assert list(fit.groups) == list(names)
+    np.testing.assert_allclose([fit.joint_cdf(np.inf, name) for name in names], counts / 3000)
 
 
 def test_a_mirrored_sample_has_the_mirrored_density():

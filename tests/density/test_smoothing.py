@@ -6,7 +6,8 @@ from scipy import stats
 
 from tests.benchmarks.density_suites import TUNED, mean_squared_error, samples, scott
 from wavelib.density.automatic import auto_density
-from wavelib.density.smoothing import Sample, _counts, _roughness
+from wavelib.density.layout import Sample, middles
+from wavelib.density.smoothing import _roughness
 
 
 def test_the_bands_are_those_of_the_third_derivative_penalty():
@@ -24,10 +25,19 @@ def test_the_bands_are_those_of_the_third_derivative_penalty():
 def test_counts_and_variances_are_weighted_histograms():
     rng = np.random.default_rng(0)
     x, w, edges = np.sort(rng.normal(size=300)), rng.random(300), np.linspace(-2, 2, 21)
-    sums = np.cumsum([np.append(0, w), np.append(0, w**2)], axis=1)
-    found = _counts(Sample(x, sums[0, :-1], sums, centre=0.3, unit=0.5), edges)
-    u = np.clip(np.arcsinh((x - 0.3) / 0.5), -2, 2)
-    np.testing.assert_allclose(found, [np.histogram(u, edges, weights=v)[0] for v in (w, w**2)])
+    found = np.diff(Sample.weighted(x, w, w).cumulative(edges))
+    w *= w.sum() / (w @ w)  # now both Σw and Σw² are the effective size
+    expected = [np.histogram(x.clip(-2, 2), edges, weights=v)[0] for v in (w, w**2)]
+    np.testing.assert_allclose(found, expected)
+
+
+def test_quantiles_are_hazens_and_follow_the_weights():
+    x, shares = np.sort(np.random.default_rng(0).normal(size=30)), middles(200)
+    expected, ones = np.quantile(x, shares, method="hazen"), np.ones(30)
+    np.testing.assert_allclose(Sample(x, 30).quantiles(shares), expected)
+    np.testing.assert_allclose(Sample.weighted(x, ones, ones).quantiles(shares), expected)
+    w = np.arange(1.0, 31)
+    np.testing.assert_allclose(Sample.weighted(x, w, w).quantiles((w.cumsum() - w / 2) / 465), x)
 
 
 def test_a_tiny_sample_gets_a_kernel_estimate():
@@ -38,14 +48,28 @@ def test_a_tiny_sample_gets_a_kernel_estimate():
     np.testing.assert_allclose(auto_density(x).pdf(grid), expected, rtol=0.02)
 
 
-@pytest.mark.parametrize("n", [50, 200])
+@pytest.mark.parametrize("n", [50, 100, 200])
 @pytest.mark.parametrize("separation", [0, 4])
 def test_smooth_samples_seldom_get_a_cliff(n, separation):
-    rng, grid, cliffs = np.random.default_rng(n), np.linspace(-5, 9, 4000), 0
+    rng, grid, cliffs = np.random.default_rng(n), np.linspace(-5, 9, 140), 0
     for _ in range(100):
         heights = auto_density(rng.normal(size=n) + separation * rng.integers(2, size=n)).pdf(grid)
-        cliffs += abs(np.diff(heights)).max() > 0.1 * heights.max()
-    assert cliffs <= (15 if separation else 3)
+        cliffs += abs(np.diff(heights)).max() > 0.2 * heights.max()
+    assert cliffs <= (8 if separation else 2)
+
+
+@pytest.mark.parametrize("n", [150, 2000])
+def test_uniform_samples_seldom_get_a_bump(n):
+    rng, grid = np.random.default_rng(n), np.linspace(0.1, 0.9, 99)
+    assert sum(np.ptp(auto_density(rng.random(n)).pdf(grid)) > 0.1 for _ in range(50)) <= 8
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+@pytest.mark.parametrize("truth", [stats.loguniform(1, 1e12), stats.lognorm(4), stats.gamma(0.1)])
+def test_every_one_of_many_decades_is_resolved(truth, sign):
+    fit = auto_density(sign * truth.rvs(20_000, np.random.default_rng(0)))
+    grid = truth.ppf(np.linspace(0.05, 0.95, 50))
+    np.testing.assert_allclose(fit.pdf(sign * grid), truth.pdf(grid), rtol=0.15)
 
 
 def test_a_true_cliff_is_kept():

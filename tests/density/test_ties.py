@@ -31,6 +31,25 @@ def test_heaped_prices_give_no_ripples():
     assert modes(auto_density(np.round(rng.lognormal(4, 0.6, 3000) / steps) * steps), 0, 400) == 1
 
 
+def test_prices_that_end_in_99_give_no_ripples():
+    rng, rippled = np.random.default_rng(0), 0
+    for _ in range(20):
+        steps = rng.choice([0.01, 1, 5, 10], 2000)
+        prices = np.round(rng.lognormal(4, 0.6, 2000) / steps) * steps
+        rippled += modes(auto_density(prices - 0.01 * (rng.random(2000) < 0.4)), 0, 400) > 1
+    assert rippled <= 2
+
+
+@pytest.mark.parametrize("digits", [1, 2, 3])
+def test_significant_digits_give_no_ripples(digits):
+    truth, grid = stats.lognorm(0.8, scale=90), np.linspace(20, 400, 500)
+    x = truth.rvs(200_000, np.random.default_rng(0))
+    steps = 10 ** (np.floor(np.log10(x)) + 1 - digits)
+    fit = auto_density(np.round(x / steps) * steps)
+    assert modes(fit, 0, 500) == 1
+    np.testing.assert_allclose(fit.pdf(grid), truth.pdf(grid), rtol=0.2 if digits == 1 else 0.05)
+
+
 @pytest.mark.parametrize("n", [500, 100_000])
 def test_five_possible_answers_give_one_mode(n):
     assert modes(auto_density(np.random.default_rng(0).binomial(4, 0.5, n)), -2, 6) == 1

@@ -1,6 +1,7 @@
 """A density estimate with nothing to tune. The papers' theorems do not cover it."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import repeat
 from numbers import Real
 from statistics import median
@@ -10,19 +11,42 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from wavelib._display import axes, literal_legend, progress
-from wavelib._inputs import Floats, NanPolicy, as_array, complete_rows, is_missing, numbers
-from wavelib.density.piecewise import Distribution, mixture
+from wavelib._inputs import (
+    Floats,
+    Integers,
+    NanPolicy,
+    as_array,
+    complete_rows,
+    is_missing,
+    numbers,
+)
+from wavelib.density.piecewise import Distribution, Seed, mixture
 from wavelib.density.ties import fit_group, robust_spread
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 FEW_GROUPS = 12  # beyond this, a legend is unreadable and one pass for each label is slow
+GLANCE = 499  # so many rows usually show every label; a prime is seldom in step with a pattern
+NEGLIGIBLE = 1e-150  # a smaller relative weight has no square in floating point
+RUG_MARKS = 200  # more would merge into a bar
+PLOT_POINTS = 500  # about one to a pixel
+HIDDEN = 0.001  # the probability in each tail that a plot leaves out
+OUTER = 0.03  # nor does it go beyond these quantiles by more than twice the distance between them
+DASHES = "-", "--", ":", "-."
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class AutoDensity(Distribution):
-    """The result of `auto_density`: the distribution of X, and its joint law with the group."""
+class AutoDensity:
+    """The result of `auto_density`: the distribution of X, and its joint law with the group.
+
+    Attributes
+    ----------
+    support : pair of float
+        The known bounds, infinite where none was given.
+    resolution : float
+        The step to which `x` was rounded, or 0 if none was given or found.
+    """
 
     support: tuple[float, float]
     resolution: float
@@ -32,13 +56,33 @@ class AutoDensity(Distribution):
     def __repr__(self) -> str:
         return f"AutoDensity({len(self._parts)} group(s), resolution={self.resolution:.3g})"
 
+    @cached_property
+    def _whole(self) -> Distribution:
+        return mixture(list(self._parts.values()))
+
+    def pdf(self, x: ArrayLike) -> Floats:
+        """The density of X at `x`, over all groups."""
+        return self._whole.pdf(x)
+
+    def cdf(self, x: ArrayLike) -> Floats:
+        """P(X ≤ x), over all groups."""
+        return self._whole.cdf(x)
+
+    def ppf(self, q: ArrayLike) -> Floats:
+        """The quantiles of X at the probabilities `q`. This inverts `cdf`."""
+        return self._whole.ppf(q)
+
+    def rvs(self, size: int | tuple[int, ...], rng: Seed = None) -> Floats:
+        """Random draws of X, in an array of shape `size`. `rng` is a NumPy generator or a seed."""
+        return self._whole.rvs(size, rng)
+
     @property
     def groups(self) -> NDArray[Any]:
         """The sorted labels. If none were given, there is one: None."""
         return np.array(list(self._parts))
 
     def given(self, group: Any) -> Distribution:
-        """The distribution of X within one group."""
+        """The distribution of X within one group, with its own `pdf`, `cdf`, `ppf` and `rvs`."""
         if group not in self._parts:
             raise ValueError(f"group must be one of {self.groups}, not {group!r}")
         return self._parts[group][1]
@@ -59,20 +103,30 @@ class AutoDensity(Distribution):
         return joint
 
     def plot(self, ax: "Axes | None" = None, **line_options: Any) -> "Axes":
-        """Draw each group's f(x, v) over a rug of its data. Remote tails are left out."""
-        ax, lines = axes(ax), []
+        """Draw each group's f(x, v) over a rug of its data, and return the axes.
+
+        `ax` defaults to the current axes. `line_options`, such as ``color``, apply to each curve.
+        """
+        ax = axes(ax)
+        lines = []
         for number, (group, rug) in enumerate(zip(self._parts, self._rugs, strict=True)):
-            x = self.given(group).ppf(np.linspace(0.001, 0.999, 500))
-            low, high = np.clip(x[[0, -1]], 3 * x[15] - 2 * x[-16], 3 * x[-16] - 2 * x[15])
-            x = np.union1d(np.clip(x, low, high), np.linspace(low, high, 500))
-            lines += ax.plot(x, self.joint_pdf(x, group), ls=("-", "--", ":", "-.")[number % 4])
+            x = _points_to_draw(self.given(group))
+            lines += ax.plot(x, self.joint_pdf(x, group), ls=DASHES[number % len(DASHES)])
             lines[-1].set(**line_options)
-            rug = rug[(rug >= low) & (rug <= high)]
+            rug = rug[(rug >= x[0]) & (rug <= x[-1])]
             ax.plot(rug, 0 * rug, "|", color=lines[-1].get_color(), alpha=0.4, markersize=8)
         if 1 < len(lines) <= FEW_GROUPS:
             literal_legend(ax, lines, list(self._parts))
         ax.set(xlabel=ax.get_xlabel() or "x", ylabel=ax.get_ylabel() or "density")
         return ax
+
+
+def _points_to_draw(fit: Distribution) -> Floats:
+    """Even quantiles, which catch narrow peaks, and even steps. Remote tails are left out."""
+    x = fit.ppf(np.linspace(HIDDEN, 1 - HIDDEN, PLOT_POINTS))
+    start, stop = fit.ppf([OUTER, 1 - OUTER])
+    low, high = np.clip(x[[0, -1]], start - 2 * (stop - start), stop + 2 * (stop - start))
+    return np.union1d(np.clip(x, low, high), np.linspace(low, high, PLOT_POINTS))
 
 
 def auto_density(
@@ -88,12 +142,22 @@ def auto_density(
 
     Parameters
     ----------
-    x, groups, weights : array_like
-        Values, labels of any kind, and relative weights. For counts, repeat the rows instead.
+    x : array_like
+        The values. They may be rounded, heaped on round numbers, or include point masses.
+    groups : array_like, optional
+        A label of any kind for each row. Each group gets its own density.
+    weights : array_like, optional
+        Relative weights, such as a survey's. If they are counts, repeat the rows instead.
     support : pair, optional
         Known bounds: ``(0, None)`` is a half-line.
     resolution : float, optional
         The step to which `x` was rounded. By default it is read from the repeated values.
+    nan_policy : {"raise", "omit"}
+        Whether to refuse rows with a missing entry, or to leave them out.
+
+    Returns
+    -------
+    AutoDensity
 
     Examples
     --------
@@ -101,57 +165,112 @@ def auto_density(
     array([0.5, 0.5])
     """
     data = _sorted_groups(x, groups, weights, nan_policy)
-    ends = np.sort([v[end] for v, _ in data.values() for end in (0, -1)])
+    ends = np.sort([values[end] for values, _ in data.values() for end in (0, -1)])
     bounds = _checked_bounds(support, resolution, ends[0], ends[-1])
-    spreads = [s for v, _ in data.values() if (s := robust_spread(v))] or [robust_spread(ends)]
-    sizes = {label: v.size if w is None else w.sum() for label, (v, w) in data.items()}
-    usual, total, parts, steps = median(spreads), sum(sizes.values()), {}, []
-    for label, (v, w) in progress(data.items(), "groups") if len(data) > 4 else data.items():
-        fit, step = fit_group(v, w, usual, bounds, resolution)
+    spreads = [spread for values, _ in data.values() if (spread := robust_spread(values))]
+    usual_spread = median(spreads or [robust_spread(ends)])  # lent to any constant group
+    sizes = {label: values.size if w is None else w.sum() for label, (values, w) in data.items()}
+    total = sum(sizes.values())
+    parts, steps, rugs = {}, [], []
+    for label in progress(data, "groups") if len(data) > FEW_GROUPS else data:
+        values, w = data[label]
+        fit, step = fit_group(values, w, usual_spread, bounds, resolution)
         parts[label] = sizes[label] / total, fit
         steps += [step] if step else []
-    rugs = [v[:: 1 + v.size // 200].copy() for v, _ in data.values()]
-    whole, step = mixture(list(parts.values())), float(resolution or median(steps or [0]))
-    return AutoDensity(whole._knots, whole._heights, bounds, step, parts, rugs)
+        rugs.append(values[:: 1 + values.size // RUG_MARKS].copy())
+    step = float(resolution or median(steps or [0]))
+    return AutoDensity(bounds, step, parts, rugs)
 
 
-def _sorted_groups(x: Any, groups: Any, weights: Any, nan_policy: NanPolicy) -> dict[Any, Any]:
+def _sorted_groups(
+    x: ArrayLike, groups: ArrayLike | None, weights: ArrayLike | None, nan_policy: NanPolicy
+) -> dict[Any, tuple[Floats, Floats | None]]:
     """Each label's sorted values, and their weights (None if all are equal)."""
-    values, mass = numbers(x, "x"), None if weights is None else numbers(weights, "weights")
-    labels, codes, blanks = ([None], np.uint8(1), None) if groups is None else _encode(groups)
-    columns = {"x": values, "groups": blanks, "weights": mass}
-    keep = complete_rows(nan_policy, **{k: v for k, v in columns.items() if v is not None})
+    values = numbers(x, "x")
+    columns = {"x": values}
+    labels, codes = [None], np.ones(1, np.uint8)
+    if groups is not None:
+        labels, codes = _encode(groups)
+        columns["groups"] = np.zeros_like(codes) if codes.all() else np.where(codes, 0, np.nan)
+    if weights is not None:
+        columns["weights"] = numbers(weights, "weights")
+    keep = complete_rows(nan_policy, **columns)
+    mass = columns.get("weights")
     if mass is not None:
-        if mass[keep].min() < 0 or mass[keep].max() == 0:
+        kept = mass if keep.all() else mass[keep]
+        least, most = kept.min(), kept.max()
+        if most == 0 or least < 0:
             raise ValueError("weights must not be negative, nor all zero")
-        mass = np.where(keep, mass, 0) / mass[keep].max()
-        keep, mass = mass > 0, None if np.isin(mass, [0, 1]).all() else mass
-    codes, room, data = codes * keep, np.empty(values.size), {}  # one block is quicker than many
+        if least <= most * NEGLIGIBLE:
+            keep &= mass > most * NEGLIGIBLE
+            least = mass[keep].min()
+        if least == most:
+            mass = None
+    codes = codes * keep
+    data: dict[Any, tuple[Floats, Floats | None]] = {}
+    room = np.empty(values.size)  # one block is quicker to get than many
     for code, label in enumerate(labels, 1):
-        if (rows := np.flatnonzero(codes == code)).size:
-            v, room = values.take(rows, out=room[: rows.size], mode="clip"), room[rows.size :]
-            data[label] = v, None if mass is None else mass[rows[v.argsort()]]
-            v.sort()
+        rows = np.flatnonzero(codes == code)
+        if rows.size:
+            own = values.take(rows, out=room[: rows.size], mode="clip")
+            room = room[rows.size :]
+            if mass is None:
+                own.sort()
+                data[label] = own, None
+            else:
+                w = _sort_together(own, mass.take(rows, mode="clip"), scratch=rows)
+                data[label] = own, np.divide(w, most, out=w)
         del rows  # so that the next group reuses its memory
     return data
 
 
-def _encode(groups: Any) -> tuple[list[Any], NDArray[Any], Floats]:
-    """The sorted labels, each row's place among them from 1, and a column with NaN for none."""
+def _sort_together(x: Floats, w: Floats, scratch: Integers) -> Floats:
+    """Sort `x` in place and return `w` in its new order, in far less time than `argsort` takes.
+
+    Each value's last bits are replaced by its index, which a plain sort then carries along.
+    """
+    last_bits = (1 << x.size.bit_length()) - 1
+    order = np.bitwise_and(x.view(np.int64), ~last_bits, out=scratch)
+    order |= np.arange(x.size, dtype=np.min_scalar_type(last_bits))
+    order.view(float).sort()
+    order &= last_bits
+    x[:] = x.take(order, mode="clip")
+    if (x[1:] < x[:-1]).any():  # a few values differed only in those bits
+        repair = x.argsort(kind="stable")
+        x[:], order = x[repair], order[repair]
+    return w.take(order, mode="clip")
+
+
+def _encode(groups: ArrayLike) -> tuple[list[Any], NDArray[Any]]:
+    """The sorted labels, and each row's place among them from 1, or 0 if it has none."""
     is_list = isinstance(groups, list | tuple)  # where NumPy would turn NaN into the text "nan"
     array = as_array(np.array(groups, object) if is_list else groups, "groups")
-    if array.dtype.kind in "biuU":  # quick, if a few rows show every label
-        few = np.unique(array.flat[:: 1 + array.size // 499]).tolist()[:FEW_GROUPS]
-        if np.all(codes := sum((array == v) * np.uint8(k) for k, v in enumerate(few, 1))):
-            return few, np.asarray(codes), np.broadcast_to(0.0, array.shape)
+    if array.dtype.kind in "biuU" and array.ndim == 1 and array.size:
+        few = np.unique(array[:: 1 + array.size // GLANCE])
+        if few.size <= FEW_GROUPS and (codes := _match(array, few)).all():
+            return few.tolist(), codes
     items = list(array.flat) if array.dtype.kind in "mM" else array.ravel().tolist()
     try:
         labels = sorted(label for label in set(items) if not is_missing(label))
     except TypeError as error:
         raise TypeError(f"groups must hold single labels of one kind: {error}") from None
     index = {label: code for code, label in enumerate(labels, 1)}
-    places = np.fromiter(map(index.get, items, repeat(0)), np.min_scalar_type(len(labels)))
-    return labels, places, np.where(places, 0, np.nan).reshape(array.shape)
+    codes = np.fromiter(map(index.get, items, repeat(0)), np.min_scalar_type(len(labels)))
+    return labels, codes.reshape(array.shape)
+
+
+def _match(array: NDArray[Any], few: NDArray[Any]) -> NDArray[np.uint8]:
+    """Each entry's place among a few labels from 1, or 0."""
+    if array.dtype.kind == "U":  # text is slow to compare, so guess from one letter and check
+        letters, known = (np.ascontiguousarray(a)[:, None].view(np.uint32) for a in (array, few))
+        for column, marks in zip(letters.T, known.T, strict=True):
+            if len(set(marks)) == few.size:
+                codes = _match(column.copy(), marks)
+                return codes * np.array_equal(letters, known.take(codes - 1, axis=0, mode="clip"))
+    codes = np.zeros(array.size, np.uint8)
+    for code, label in enumerate(few, 1):
+        codes += (array == label).view(np.uint8) * np.uint8(code)
+    return codes
 
 
 def _checked_bounds(support: Any, step: Any, least: float, most: float) -> tuple[float, float]:

@@ -11,6 +11,8 @@ from wavelib._inputs import Floats, known_numbers
 
 Seed = np.random.Generator | int | None
 
+FEW_PARTS = 8  # so many are quicker to mix at once than in halves
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Distribution:
@@ -45,8 +47,10 @@ class Distribution:
         area = known_numbers(q, "q")
         if np.any((area < 0) | (area > 1)):
             raise ValueError("q must lie between 0 and 1")
-        cell = np.searchsorted(self._areas[1:-1], area := area * self._areas[-1])
-        (start, end), (a, b) = self._knots[[cell, cell + 1]], self._heights[[cell, cell + 1]]
+        area = area * self._areas[-1]
+        cell = np.searchsorted(self._areas[1:-1], area)
+        start, end = self._knots[cell], self._knots[cell + 1]
+        a, b = self._heights[cell], self._heights[cell + 1]
         rest = (area - self._areas[cell]) / (end - start)  # = a t + (b − a) t²/2, for t in [0, 1]
         root = a + np.sqrt(np.maximum(a * a + 2 * (b - a) * rest, 0))
         t = 2 * rest / np.where(root > 0, root, 1)
@@ -61,8 +65,9 @@ def mixture(parts: list[tuple[float, Distribution]]) -> Distribution:
     """Mix (weight, distribution) pairs exactly. Halving the list keeps long ones quick."""
     if len(parts) == 1:
         return parts[0][1]
-    if len(parts) > 8:
+    if len(parts) > FEW_PARTS:
         parts = [(sum(w for w, _ in half), mixture(half)) for half in (parts[::2], parts[1::2])]
-    knots, total = np.unique(np.concatenate([p._knots for _, p in parts])), sum(w for w, _ in parts)
+    knots = np.unique(np.concatenate([part._knots for _, part in parts]))
+    total = sum(w for w, _ in parts)
     heights = np.sum([w / total * part.pdf(knots) for w, part in parts], axis=0)
     return Distribution(knots, heights / heights.max())

@@ -1,171 +1,252 @@
 """One smooth density: wavelets choose a bandwidth at each point, and a log-scale fit uses it.
 
-Factors that are given no other reason had the least error on simulated densities.
+Constants marked "tuned" had the least error on simulated densities.
 """
 
 import math
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import cast
 
 import numpy as np
 
 from wavelib._inputs import Floats
+from wavelib.density.layout import (
+    FAR,
+    NORMAL_IQR,
+    Bounds,
+    End,
+    Sample,
+    lay_out,
+    least_width,
+    middles,
+)
 from wavelib.density.piecewise import Distribution
 from wavelib.shrinkage import shrink
 
-Bounds = tuple[float, float]
+Counter = Callable[[Floats], Floats]  # from edges in u to the running counts and their variances
 
-NORMAL_IQR = 1.349
-LINEAR = 6  # spreads from the median, beyond which the axis is logarithmic
-FAR, TINY = 1e100, 1e-304  # the most spreads and the least spread that cannot overflow
-CELLS = 8  # to a bandwidth; more change nothing
-STRETCHES = np.array([0.31, 0.5, 0.8])  # the multiples of the bandwidth that are tried
-KERNEL_ROWS = 25  # the worth of a plain kernel estimate, which steadies small samples and tails
-TAIL = np.sinh(np.append(np.linspace(1e-4, 3.5, 24), np.geomspace(3.8, 24, 12)))  # to 1e10
+# The kernel estimate, which steadies small samples and tails. Lengths are in spreads.
+MARKS = 25  # it stands on at most this many quantiles,
+KERNEL_ROWS = 25  # and counts for as much as this many rows (tuned)
+BANDWIDTH = 0.85  # times n^(−1/5) (tuned)
+SD_ALLOWANCE = 1.05  # the quantiles miss the far tails, so their deviation is too small
+WIDENING = 4  # kernels further than this from the median grow with their distance (tuned)
+PEAK = 0.5  # where the density is higher, they narrow in proportion (tuned)
+LOG_WIDTH = 0.3  # of the distance from the centre of a logarithmic axis; less leaves spikes
+FEWEST_ROWS = 8  # with fewer, the kernel estimate is all there is
+KERNEL_KNOTS = 150  # enough to draw it to within 1%
+TAIL = np.sinh(np.append(np.linspace(1e-4, 3.5, 24), np.geomspace(3.8, 24, 12)))  # knots, to 1e10
+LARGEST = 1e307  # knots stop short of overflow
 
+# The wavelet pilot.
+COARSEST, FINEST = 6, 13  # it has 2^j bins, for the least such j that hides no detail
+NUDGE = 1e-7  # of a bin: round numbers often fall on an edge, and rounding must not pick the side
+QUIET_ROWS = 10  # added to a variance, so that a few stray rows do not pass for detail
+THRESHOLD, THRESHOLD_STEP = 0.6, 0.9  # at the coarsest level, and more for each finer one (tuned)
+KEPT_LEVELS = 2  # shrinking the coarsest levels gains nothing
+WIENER_REACH = 1.5  # tuned
+EMPTY_ROWS = 0.03  # shared among the bins, so that empty ones have some variance (tuned)
+LEAST_LEVERAGE = 0.5  # no bandwidth is more than twice the axis's unit
 
-class Sample(NamedTuple):
-    """Sorted values, with weights that add up to the effective sample size."""
+# The fit of the logarithm.
+CELLS, EVEN_CELLS = 6, 24  # to a bandwidth, and over the whole range; more gain under 1%
+STRETCHES = np.array([0.31, 0.5, 0.8])  # the multiples of the bandwidth that are tried (tuned)
+STIFF_ROWS = 0.2  # to a bandwidth, so that the penalty holds where the pilot is zero (tuned)
+START_ROWS = 0.3  # to a bandwidth: the least starting value (tuned)
+RIDGE = 1e-12  # keeps the matrix definite across empty stretches
+MOST_STEP = 2  # a longer Newton step on the log scale would overshoot
+VOTE_REACH = 3  # the stretches are compared over this many bandwidths on each side (tuned)
+VOTE_SCALE = 2.7  # a score worse by this much divides a vote by e (tuned)
 
-    x: Floats
-    ranks: Floats  # 0, 1, 2, ... if the weights are equal
-    sums: Floats  # two rows of running sums from 0: of the weights, and of their squares
-    centre: float = 0  # with `unit`, this sets the axis u = asinh((x − centre) / unit)
-    unit: float = 1
+# Two simpler fits, which take over where they agree with it.
+FILTER_LEVELS, FILTER_BINS = 7, 256  # a curve that needs more than 2^7 bins gains nothing
+FILTER_SHARE = 0.7  # the Fourier filter's greatest say (tuned),
+FILTER_MISFIT, FILTER_ROWS = 10, 20  # halved at this misfit, or this many rows to a bandwidth
+FLAT_MISFIT = 2  # times ln n: the chi-squared at which a flat top has half the say, as in BIC
+FADE = np.array([0, 0.25, 0.5, 1, 1.5, 2, 3, 4, 6])  # knots down a cliff, in spacings
 
 
 @np.errstate(over="ignore", invalid="ignore")  # absurdly distant points are clipped
 def smooth(sample: Sample, spread: float, bounds: Bounds) -> Distribution:
     """Estimate a density with no point mass. `spread` serves if the sample has none."""
-    size, number = sample.sums[0, -1], min(sample.x.size, 25)
-    marks = np.interp((np.arange(number) + 0.5) * size / number - 0.5, sample.ranks, sample.x)
-    centre, iqr = marks[number // 2], marks[~(number // 4)] - marks[number // 4]
-    sd = 1.05 * math.hypot(*(marks - marks.sum() / number).tolist()) / number**0.5
-    spread = max(min(sd, iqr / NORMAL_IQR) or spread, 8 * math.ulp(centre), TINY)
-    marks, limits = ((np.subtract(x, centre) / spread).clip(-FAR, FAR) for x in (marks, bounds))
-    sample, bandwidth = sample._replace(centre=centre, unit=LINEAR * spread), 0.85 * size**-0.2
-    widths, (low, high) = bandwidth * np.hypot(1, marks / 4), _ends(sample, bounds)
-    if size < 8 or sample.x[0] == sample.x[-1]:  # too little for anything but the kernel
-        z, body, share = LINEAR * np.sinh(_grid(low, high, 150)), np.zeros(151), 1.0
+    marks = sample.quantiles(middles(min(sample.x.size, MARKS)))
+    middle, quarter = marks.size // 2, marks.size // 4
+    sd = math.hypot(*(marks - marks.sum() / marks.size).tolist()) / marks.size**0.5
+    own_spread = min(SD_ALLOWANCE * sd, (marks[~quarter] - marks[quarter]) / NORMAL_IQR)
+    spread = max(own_spread or spread, least_width(marks[middle]))
+    axis, low, high = lay_out(sample, marks, spread, bounds)
+
+    def count(edges: Floats) -> Floats:
+        return sample.cumulative(axis.to_x(edges + NUDGE * (edges[1] - edges[0])))
+
+    # From here on, z is x in spreads from the axis's centre.
+    unit, bandwidth = axis.unit / spread, BANDWIDTH * sample.size**-0.2
+    sources = ((marks - axis.centre) / spread).clip(-FAR, FAR)
+    widths = bandwidth * np.hypot(1, (sources - sources[middle]) / WIDENING)
+    if sample.size < FEWEST_ROWS or sample.x[0] == sample.x[-1]:
+        z = unit * np.sinh(_grid(low.stop, high.stop, KERNEL_KNOTS))
+        body, share = np.zeros(z.size), 1.0
     else:
-        u, body = _log_fit(sample, *_pilot(sample, low, high))
-        z, body = LINEAR * np.sinh(u), body / np.cosh(u) / LINEAR
-        share = KERNEL_ROWS / (KERNEL_ROWS + size)
-        widths /= np.maximum(1, 2 * np.interp(marks, z, body))  # narrower on sharp peaks
-    z = np.concatenate([z[0] - bandwidth * TAIL[::-1], z, z[-1] + bandwidth * TAIL])
-    heights = np.concatenate([0 * TAIL, (1 - share) * body, 0 * TAIL])
-    for sources in [marks] + [2 * end - marks for end in limits if abs(end) < FAR]:  # reflected
-        t = 7 / (7 + ((z[:, None] - sources) / widths) ** 2)
-        heights += (t * t) ** 2 @ (0.385 * share / number / widths)  # Student's t, 7 degrees
-    heights[[0, -1]] = 0
-    x = (centre + spread * z).clip(-1e307, 1e307)
-    knots = np.unique(x.clip(*bounds))
+        u, density = _faded(*_fit(count, sample.size, low, high), low, high)
+        z, body = unit * np.sinh(u), density / (unit * np.cosh(u))
+        worth = KERNEL_ROWS / 2 ** (low.is_cliff + high.is_cliff)  # kernels spill over cliffs
+        share = worth / (worth + sample.size)
+        widths /= np.maximum(1, np.interp(sources, z, body) / PEAK)
+    if unit < 1:
+        widths = np.maximum(widths, LOG_WIDTH * abs(sources))
+
+    before, after = (min(bandwidth, math.hypot(unit, end)) * TAIL for end in (z[0], z[-1]))
+    z = np.concatenate([z[0] - before[::-1], z, z[-1] + after])
+    heights = share * _kernel(z, sources, widths)
+    for bound in bounds:
+        if abs(wall := (bound - axis.centre) / spread) < FAR:
+            heights += share * _kernel(z, 2 * wall - sources, widths)  # reflected
+    heights[TAIL.size : -TAIL.size] += (1 - share) * body
+    heights[0] = heights[-1] = 0
+    x = (axis.centre + spread * z).clip(-LARGEST, LARGEST)
+    knots = x.clip(*bounds)
+    knots = knots[np.concatenate([[True], knots[1:] > knots[:-1]])]
     return Distribution(knots, np.interp(knots, x, heights / heights.max()))
+
+
+def _kernel(z: Floats, sources: Floats, widths: Floats) -> Floats:
+    """The mean of Student's t densities with 7 degrees of freedom."""
+    t = (z - sources[:, None]) / widths[:, None]
+    t = np.square(7 / (7 + t * t))
+    return 16 / (5 * math.pi * 7**0.5) / sources.size / widths @ (t * t)
 
 
 def _grid(low: float, high: float, steps: int) -> Floats:
     return low + (high - low) / steps * np.arange(steps + 1.0)  # linspace is slow to start
 
 
-def _counts(sample: Sample, edges: Floats) -> Floats:
-    """Two rows: each bin's count and its variance. The outer bins take all beyond them."""
-    # Round numbers often fall on an edge. The nudge keeps rounding from choosing their bin.
-    nudged = edges + 1e-5 * (edges[1] - edges[0])
-    index = sample.x.searchsorted(sample.centre + sample.unit * np.sinh(nudged))
-    index[0], index[-1] = 0, sample.x.size
-    sums = sample.sums[:, index]
-    return sums[:, 1:] - sums[:, :-1]
+def _differences(a: Floats) -> Floats:
+    return a[..., 1:] - a[..., :-1]  # so is diff
 
 
-def _ends(sample: Sample, bounds: Bounds) -> list[float]:
-    """Stop at a hard edge, where the outermost rows do not thin out. Otherwise leave room."""
-    size, outward = sample.sums[0, -1], np.array([-1, 1])
-    depth = min(4.5 * size**0.5, size / 2)
-    ranks = depth / 32 * np.arange(1, 33)
-    inner = np.interp(np.array([ranks, size - 1 - ranks]).T, sample.ranks, sample.x)
-    z = (np.concatenate([inner, [sample.x[[0, -1]], bounds]]) - sample.centre) / sample.unit
-    u = outward * np.arcsinh(z.clip(-FAR, FAR))
-    last, limit, span = u[-2], u[-1], u[-2] - u[-3]
-    # The rows' mean distance from the end is span/2 at a cliff, and 2 span/3 or more on a slope.
-    cliff = 0.605 - 3 / depth  # stricter for few rows, and checked at half the depth too
-    half, whole = (last - u[:k].sum(axis=0) / k < cliff * (last - u[k]) for k in (15, 31))
-    edge = np.where(limit < last + 5 * span / depth, limit, last + span / depth)
-    room = np.minimum(last + max(0.4 * last.sum(), 0.1), limit)
-    return list(outward * np.where(half & whole, edge, room))
+def _fit(count: Counter, size: float, low: End, high: End) -> tuple[Floats, Floats]:
+    """Points u between the ends, and the density of u at them."""
+    levels, running = _histogram(count, low.stop, high.stop)
+    bins = _grid(low.stop, high.stop, 2**levels)
+    step = bins[1] - bins[0]
+    pilot, leverage = _pilot(_binned(running, 2**levels), levels)
+    pilot, leverage = pilot / step, leverage / step + LEAST_LEVERAGE  # per unit of u
+
+    # Cells are narrow where the bandwidth, 1/leverage, is small.
+    cells = np.concatenate([[0], (CELLS * step * leverage + EVEN_CELLS / pilot.size).cumsum()])
+    edges = np.interp(_grid(0, cells[-1], int(cells[-1])), cells, bins)
+    width, counts = _differences(edges), _differences(count(edges)[0])
+    u, centres = edges[1:] - width / 2, bins[1:] - step / 2
+    pilot, leverage = np.interp(u, centres, pilot), np.interp(u, centres, leverage)
+    rows = _log_fit(u, width, counts, pilot, leverage)
+
+    if levels <= FILTER_LEVELS:  # where one filter suits the whole curve, it has less noise
+        change = _filtered(_binned(running[0], FILTER_BINS), low.stop, high.stop, u, rows) - rows
+        misfit = change**2 @ width / (rows * leverage @ width) * (leverage @ width)
+        say = FILTER_SHARE * _say(misfit / FILTER_MISFIT) * rows / (rows + FILTER_ROWS * leverage)
+        rows += say * change
+    if low.is_cliff and high.is_cliff:
+        flat = np.cosh(u) * (size / (np.cosh(u) @ width))  # uniform in x
+        misfit = (rows - flat) ** 2 / flat @ width
+        rows += _say(misfit / (FLAT_MISFIT * math.log(size))) * (flat - rows)
+    return u, rows / (rows @ width)
 
 
-def _pilot(sample: Sample, low: float, high: float) -> tuple[Floats, Floats, Floats]:
-    """Bin edges, then the shrunken counts and their leverages (1/bandwidth) per unit of u."""
+def _say(misfit: Floats | np.float64) -> float:
+    """Near 1 for a misfit below 1, and near 0 above it."""
+    return float(1 / (1 + misfit**4))
 
-    def quiet(levels: int) -> bool:
-        counts, variance = _counts(sample, _grid(low, high, 2**levels))
-        noise = np.correlate(variance, [1, 9, 9, 1]) + 10
-        scores = np.correlate(counts, [1, -3, 3, -1]) ** 2 / noise
-        return bool(scores.max() < 1 + 2 * math.log(counts.size))
 
-    levels = next((j for j in range(6, 13) if quiet(j) and quiet(j + 2)), 13)  # no finer detail
-    edges = _grid(low, high, 2**levels)
-    counts, variance = np.concatenate([binned := _counts(sample, edges), binned[:, ::-1]], 1)
+def _faded(u: Floats, density: Floats, low: End, high: End) -> tuple[Floats, Floats]:
+    """Extend a density to its ends. A cliff lies an exponential distance beyond the last row."""
+    before, after = (e.last + e.spacing * FADE if e.spacing else [e.stop] for e in (low, high))
+    points = np.concatenate([before[::-1], u[(u > before[0]) & (u < after[0])], after])
+    density = np.interp(points, u, density)
+    if low.spacing:
+        density[: FADE.size] *= np.exp(-FADE[::-1])
+    if high.spacing:
+        density[-FADE.size :] *= np.exp(-FADE)
+    return points, density
+
+
+def _binned(running: Floats, bins: int) -> Floats:
+    """Counts in fewer bins, from the running counts at the edges of many."""
+    return _differences(running[..., :: running.shape[-1] // bins])
+
+
+def _histogram(count: Counter, low: float, high: float) -> tuple[int, Floats]:
+    """The least j at which 2^j bins hide no detail, and running counts on four times as many."""
+
+    def is_quiet(level: int) -> bool:
+        """Whether every third difference is below the universal threshold."""
+        counts, variance = _binned(running, 2**level)
+        third_differences = np.correlate(counts, [1.0, -3, 3, -1])
+        noise = np.correlate(variance, [1.0, 9, 9, 1]) + QUIET_ROWS
+        return bool((third_differences**2 / noise).max() < 1 + 2 * math.log(counts.size))
+
+    for level in range(COARSEST, FINEST + 1):
+        running = count(_grid(low, high, 2 ** (level + 2)))
+        if is_quiet(level) and is_quiet(level + 2):
+            break
+    return level, running
+
+
+def _pilot(histogram: Floats, levels: int) -> tuple[Floats, Floats]:
+    """The shrunken counts and their leverages, from two rows of counts and variances."""
+    counts, variance = np.concatenate([histogram, histogram[:, ::-1]], axis=1)  # now a circle
     shrunk = shrink(
         counts,
-        lambda mean: np.maximum(mean + variance - counts, 0) + 0.03 / 2**levels,
+        variance + EMPTY_ROWS / 2**levels,
         wavelet="sym6",
-        thresholds=0.8 + 0.9 * np.arange(levels)[::-1],  # growing as the log of a level's size
+        thresholds=THRESHOLD + THRESHOLD_STEP * np.arange(KEPT_LEVELS, levels)[::-1],
         pilot_reach=0,
-        wiener_reach=1.5,
+        wiener_reach=WIENER_REACH,
     )
-    pilot, leverage = ((row + row[::-1])[: 2**levels] / 2 / (edges[1] - low) for row in shrunk)
-    return edges, np.maximum(pilot, 0), leverage + 0.5
+    pilot, leverage = ((row + row[::-1])[: 2**levels] / 2 for row in shrunk)
+    return np.maximum(pilot, 0), leverage
 
 
-def _log_fit(sample: Sample, bins: Floats, pilot: Floats, leverage: Floats) -> tuple[Floats, ...]:
-    """Maximise a Poisson likelihood less ∫ pilot × bandwidth⁶ × ((log f)‴)², on fitted cells."""
+def _log_fit(u: Floats, width: Floats, counts: Floats, pilot: Floats, leverage: Floats) -> Floats:
+    """Maximise a Poisson likelihood less ∫ pilot × bandwidth⁶ × ((log f)‴)², for rows per unit."""
     from scipy.linalg.lapack import dpbsv
     from scipy.ndimage import uniform_filter1d
 
-    cells = np.append(0, np.cumsum(CELLS * leverage * (bins[1] - bins[0]) + 32 / pilot.size))
-    edges = np.interp(_grid(0, cells[-1], int(cells[-1])), cells, bins)
-    counts, width, u = _counts(sample, edges)[0], np.diff(edges), (edges[1:] + edges[:-1]) / 2
-    pilot, leverage = (np.interp(u, (bins[1:] + bins[:-1]) / 2, row) for row in (pilot, leverage))
-    penalty = _roughness(u, (pilot + 0.2 * leverage) * width / leverage**6)
-    log, logs = np.log(np.maximum(pilot, 0.3 * leverage)), np.empty((STRETCHES.size, u.size))
-    for row, stretch in enumerate(STRETCHES):  # one Newton step each, as every start is close
+    penalty = _roughness(u, (pilot + STIFF_ROWS * leverage) * width / leverage**6)
+    log = np.log(np.maximum(pilot, START_ROWS * leverage))
+    level = log.max()  # a flat fit is ill-conditioned, so solve for the difference from this
+    logs = np.empty((STRETCHES.size, u.size))
+    for row, stretch in enumerate(STRETCHES.tolist()):  # one Newton step each: starts are close
         mean, matrix = np.exp(log) * width, penalty * stretch**6
-        weight = mean + 1e-12 * matrix[0]  # keeps the matrix definite across empty stretches
+        weight = mean + RIDGE * matrix[0]
         matrix[0] += weight
-        step = dpbsv(matrix, weight * log + counts - mean, lower=1)[1]
-        logs[row] = log = np.minimum(step, log + 2)
-    # Each fit's say is its deviance plus three times its degrees of freedom, summed nearby.
-    scores = 2 * (np.exp(logs) * width - counts * logs) + leverage * width / STRETCHES[:, None]
+        target = weight * (log - level) + counts - mean
+        solution = level + dpbsv(matrix, target, lower=1, overwrite_ab=1)[1]
+        logs[row] = log = np.minimum(solution, log + MOST_STEP)
+    # Each fit is scored by its deviance plus a charge for its degrees of freedom, summed nearby.
+    fits, window = np.exp(logs), 2 * VOTE_REACH * CELLS
+    scores = 2 * (fits * width - counts * logs) + leverage * width / STRETCHES[:, None]
     for _ in range(2):
-        scores = uniform_filter1d(scores, 6 * CELLS + 1, mode="constant")
-    votes = np.exp((scores.min(axis=0) - scores) * 6 * CELLS / 2.7)
-    density = (votes * np.exp(logs)).sum(axis=0) / votes.sum(axis=0)
-    # Where one Fourier filter suits the whole curve and rows are plenty, it has less noise.
-    change = _filtered(sample, bins[0], bins[-1], u, density) - density
-    misfit = change**2 @ width / (density * leverage @ width) * (leverage @ width) / 8
-    density += 0.7 / (1 + misfit**4) * density / (density + 20 * leverage) * change
-    points = np.concatenate([edges[:1], u, edges[-1:]])
-    return points, np.interp(points, u, density / (density @ width))
+        uniform_filter1d(scores, window + 1, output=scores, mode="constant")
+    votes = np.exp((scores.min(axis=0) - scores) * (window / VOTE_SCALE))
+    return cast(Floats, (votes * fits).sum(axis=0) / votes.sum(axis=0))
 
 
-def _filtered(sample: Sample, low: float, high: float, u: Floats, density: Floats) -> Floats:
-    """The counts per unit of u, keeping the frequencies at which `density` exceeds the noise."""
-    edges, step = _grid(low, high, 256), (high - low) / 256
-    middles = edges[1:] - step / 2
-    seen, fitted = np.fft.rfft([_counts(sample, edges)[0], step * np.interp(middles, u, density)])
-    kept = seen * (1 - 1 / (1 + (abs(fitted) ** 2 / (2 * seen[0].real)) ** 2))
-    return np.interp(u, middles, np.maximum(np.fft.irfft(kept), 0) / step)
+def _filtered(counts: Floats, low: float, high: float, u: Floats, rows: Floats) -> Floats:
+    """The counts per unit of u, keeping the frequencies at which the fit `rows` exceeds noise."""
+    centres, step = low + (high - low) * middles(counts.size), (high - low) / counts.size
+    seen, fitted = np.fft.rfft(np.array([counts, step * np.interp(centres, u, rows)]))
+    noise = (2 * seen[0].real) ** 0.5  # a coefficient below this is more noise than signal
+    kept = seen * (1 - 1 / (1 + (abs(fitted) / noise) ** 4))
+    return np.interp(u, centres, np.maximum(np.fft.irfft(kept), 0) / step)
 
 
 def _roughness(u: Floats, weights: Floats) -> Floats:
     """The lower bands of DᵀWD, where D takes third derivatives by divided differences."""
-    rows = np.ones((1, u.size))
-    for order in (1, 2, 3):
-        taps = np.zeros((order + 1, u.size - order))
-        taps[1:] = rows[:, 1:]
-        taps[:-1] -= rows[:, :-1]
-        rows = taps * (order / (u[order:] - u[:-order]))
-    bands, weighted = np.zeros((4, u.size)), rows * (weights[1:-2] + weights[2:-1]) / 2
+    gaps = _differences(u)
+    a, b, c = gaps[:-2], gaps[1:-1], gaps[2:]  # between four neighbouring points
+    ab, bc, abc = a + b, b + c, a + b + c
+    rows = 6 / np.array([-a * ab * abc, a * b * bc, -ab * b * c, abc * bc * c])
+    bands, weighted = np.zeros((4, u.size), order="F"), rows * ((weights[1:-2] + weights[2:-1]) / 2)
     for i in range(4):
         bands[: 4 - i, i : i + u.size - 3] += weighted[i] * rows[i:]
     return bands
