@@ -26,8 +26,8 @@ filter's best span. Below 1 we win. Means are geometric.
 The *standard* suite has six classic curves and five symmetric noises. The *awkward* suite adds
 one-sided outliers, bursts, correlated, skewed and changing noise, gaps, ties and small samples.
 The estimator's constants were chosen on these two. The *untuned* suite pairs other curves, noises
-and designs at random. They were fixed beforehand, but one earlier pairing of them was used to find
-faults with ties, gaps and clustered outliers. The pairing reported here played no part.
+and designs at random. They were fixed beforehand, but two earlier pairings were used to find faults
+with ties, gaps and clustered outliers. The pairing reported here played no part.
 """
 REAL_METHOD = """\
 ### Automatic regression on real data
@@ -82,7 +82,7 @@ def simulated():
     losses = [
         (
             name,
-            "{}; {} noise; design: {}; strength {}".format(*case[:3], case.strength),
+            "{}; noise: {}; design: {}; strength {}".format(*case[:3], case.strength),
             case.n,
             r[case],
         )

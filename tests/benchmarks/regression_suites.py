@@ -1,7 +1,7 @@
 """Simulated problems for `auto_regression`, and the peers' least errors on them.
 
 The estimator's constants were chosen on STANDARD and AWKWARD. The ingredients of UNTUNED were fixed
-beforehand. Their pairing with seed 0 was used to find faults; that with seed 1 was not.
+beforehand. Their pairings with seeds 0 and 1 were used to find faults; that with seed 2 was not.
 """
 
 import itertools
@@ -133,7 +133,7 @@ UNTUNED = balanced(
     ["even", *list(DESIGNS)[-5:]],
     [150, 150, 400, 700, 700, 2000, 3000, 20000],
     [2, 4, 10],
-    seed=1,
+    seed=2,
 )
 
 

@@ -140,6 +140,17 @@ def test_bursts_go_and_jumps_stay(rng, n, length):
     assert np.abs(wl.auto_regression(x, truth + noise)(x) - truth).max() < 3.5
 
 
+def test_a_burst_goes_from_a_steep_curve(rng):
+    x, noise = np.sort(rng.random(120)), rng.standard_normal(120)
+    noise[50:54] += 30
+    assert error(x, 30 * signals.sine(3 * x), noise) < 1.5
+
+
+def test_a_peak_over_a_few_tied_groups_stays(rng):
+    x = np.repeat(np.arange(140), 5)
+    assert error(x, 40 * np.exp(-((x - 70.5) ** 2) / 2), rng.laplace(size=700)) < 0.7
+
+
 def test_correlated_noise_is_smoothed_away(rng):
     x, noise = np.linspace(0, 1, 2000), lfilter([0.8], [1, -0.6], rng.standard_normal(2000))
     assert error(x, 3 * signals.sine(x), noise) < 0.17

@@ -13,7 +13,7 @@ from wavelib.regression.sample import Sample
 from wavelib.regression.smoothers import blend
 
 MAX_CELLS = 5000  # more distinct x than this are pooled, which bounds the cost of smoothing
-PASSES = 3  # a fourth gains under 1%
+PASSES = 3  # a fourth gains about 1%
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -40,6 +40,8 @@ def auto_regression(
     x: ArrayLike, y: ArrayLike, *, nan_policy: NanPolicy = "raise"
 ) -> AutoRegression:
     """Estimate the typical y at each x, keeping jumps and peaks but ignoring outliers and bursts.
+
+    A real event of a dozen rows or fewer may be taken for a burst, and left in the residuals.
 
     Parameters
     ----------
@@ -125,5 +127,5 @@ def _fit(cells: Cells) -> tuple[Floats, Floats]:
         variances = variance * scale**2 / counts
         factor = noise.inflation(z, variances, rows.size) if factor > 1 else 1
         curve, leverage = blend(cells.x, z, factor * variances)
-        errors = (rows - each_row(curve)) / each_row(np.maximum(1 - leverage / counts, 0.5) ** 0.5)
+        errors = (rows - each_row(curve)) / each_row(np.maximum(1 - leverage / counts, 0.5))
     return curve + scale * noise.median_shift((rows - each_row(curve)) / each_row(scale)), scale

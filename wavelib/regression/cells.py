@@ -48,43 +48,52 @@ def first_curve(cells: Cells) -> tuple[Floats, Floats, Mask]:
     rows, first, counts, several = cells.rows, cells.first, cells.counts, cells.counts > 2
     level, burst, peak = excursions(cells)
     curve, guess = best_median(cells.x, np.where(burst, level, cells.y))
-    curve = np.where(peak, running(cells.y, 1), curve)
+    curve = np.where(peak & ~several, running(cells.y, 1), curve)
     # Stay in a confidence interval for each cell's median. Small cells must object in numbers.
     margin = np.maximum(counts // 2 - np.sqrt(counts).astype(int) - 1, 0)
     own = np.clip(curve, rows[first + margin], rows[first + counts - 1 - margin])
     widths = (rows[first + counts * 3 // 4] - rows[first + counts // 4])[several]
-    clash = widths.size and np.mean(several & (np.abs(own - curve) > 2 * np.median(widths))) > 0.04
-    curve = np.where(several if clash else counts > LONGEST_BURST, own, curve)
+    clash = np.mean(several & (np.abs(own - curve) > 2 * np.median(np.append(widths, 0)))) > 0.04
+    curve = np.where(several & (clash | peak | (counts > LONGEST_BURST)), own, curve)
     return curve, rows - cells.each_row(np.where(several, curve, guess)), burst
 
 
 def excursions(cells: Cells) -> tuple[Floats, Mask, Mask]:
     """A rough level, and which of the short excursions from it are bursts and which are peaks."""
-    y, n = cells.y, cells.y.size
+    y, flat, n = cells.y, cells.y, cells.y.size
     trend = np.pad(running(y, 24 if n > 2000 else 12), 6, "edge")
     trend = np.convolve(trend, np.full(13, 1 / 13), "valid")
     level = trend + running(y - trend, LONGEST_BURST)
+    # Medians lag on a steep curve. There it is better to take out the sum of robust slopes first.
+    slopes = running(np.gradient(y) / np.gradient(cells.x), 4)
+    climb = np.append(
+        0, np.cumsum(np.clip((slopes[1:] + slopes[:-1]) / 2 * np.diff(cells.x), -1e3, 1e3))
+    )
+    steep = climb + running(y - climb, 6)
+    if np.quantile(np.abs(y - steep), 0.75) < 0.45 * np.quantile(np.abs(y - level), 0.75):
+        level, flat = steep, y - climb
     bends = 0.605 * np.abs(np.diff(np.pad(y, 1, "reflect"), 2))  # their median estimates σ
     noise = np.maximum(np.median(bends), running(bends, 20)) + ROUNDING
     side = np.sign(y - level) * (np.abs(y - level) > 3 * noise)
     edges = np.flatnonzero(np.diff(side)) + 1
-    rows = np.diff(cells.first[edges])
-    short = (side[edges[:-1]] != 0) & (np.diff(edges) > 1) & (rows <= LONGEST_BURST) & (n >= 40)
+    span, rows = np.diff(edges), np.diff(cells.first[edges])
+    short = (side[edges[:-1]] != 0) & (span > 1) & (span <= LONGEST_BURST) & (n >= 40)
     a, b, rows = edges[:-1][short], edges[1:][short], rows[short]
     total = np.cumsum(np.pad(np.minimum(np.abs(y - level), 1e6), (7, 6)))
     before, area, after = np.diff(total[[a, a + 6, b + 6, b + 12]], axis=0)
     # A burst leaves abruptly and returns to where it was. A peak has shoulders. The majority wins.
-    height, voters = area / (b - a), rows > 2
+    height, brief = area / (b - a), rows <= LONGEST_BURST
+    voters = brief & (rows > 2)
     abrupt = np.minimum(side[a] * (y[a] - y[a - 1]), side[a] * (y[b - 1] - y[b])) > 0.6 * height
-    burst = abrupt & (np.abs(y[b] - y[a - 1]) < 4 * noise[a] + height / 10)
+    burst = abrupt & (np.abs(flat[b] - flat[a - 1]) < 4 * noise[a] + height / 10)
     burst &= (b - a <= max(5, n / 100)) & (rows <= max(8, cells.rows.size / 100))
-    burst &= 2 * np.sum(burst & voters) >= voters.sum()
+    burst &= 2 * np.sum(burst & voters) >= max(1, voters.sum())
     peak = ~abrupt & voters & (np.sum(~abrupt & voters) >= max(2, voters.sum() / 2))
     # In a long record whose level moves far more, any narrow and lone excursion is a burst.
     if height @ area < n * (np.ptp(np.quantile(level, [0.25, 0.75])) / 1.349) ** 2:
         burst |= (b - a <= n / 300) & (np.maximum(before, after) < 12 * np.median(bends))
     inside = (np.arange(n) >= a[:, None]) & (np.arange(n) < b[:, None])
-    return level, inside[burst].any(axis=0), inside[peak & ~burst].any(axis=0)
+    return level, inside[burst & brief].any(axis=0), inside[peak & ~burst | ~brief].any(axis=0)
 
 
 def best_median(x: Floats, y: Floats) -> tuple[Floats, Floats]:
