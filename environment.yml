@@ -4,7 +4,8 @@ channels:
   - nodefaults
 dependencies:
   - python>=3.11
-  - numpy
+  # NumPy 2.5 draws other binomial counts from a seed than those in the stored outputs.
+  - numpy<2.5
   - scipy
   - pywavelets
   - cvxpy
