@@ -35,7 +35,7 @@ sphinx:
       - sphinx_togglebutton
       - sphinx-mathjax-offline
       - sphinxcontrib.bibtex
-    language: en_GB
+    language: en
     autodoc_typehints: none
     autodoc_member_order: bysource
     bibtex_default_style: alpha
@@ -56,7 +56,10 @@ sphinx:
         % Sphinx wraps each display in split, which forbids the papers' equation tags.
         \renewenvironment{split}{}{}
         \setcounter{tocdepth}{0}
+        \renewcommand{\sphinxtablecontinued}[1]{}
+        \renewcommand{\sphinxstyleindexentry}[1]{#1}
         % The bibliography page already has a heading.
         \renewenvironment{sphinxthebibliography}[1]
           {\def\chapter*##1{}\begin{thebibliography}{#1}}{\end{thebibliography}}
+      printindex: \footnotesize\raggedright\printindex
       fvset: \fvset{fontsize=\footnotesize}

@@ -261,7 +261,7 @@ def test_import_loads_no_heavy_package():
     assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "[]"
 
 
-@pytest.mark.parametrize("name", ["l1", "l1_lp", "nonlinear", "auto_density"])
+@pytest.mark.parametrize("name", ["l1", "l1_lp", "l2", "nonlinear"])
 def test_loops_that_can_be_long_go_through_a_progress_bar(name, monkeypatch):
     bars = []
     monkeypatch.setattr("wavelib._display.tqdm", lambda steps, **bar: bars.append(bar) or steps)

@@ -68,4 +68,5 @@ def theorem_map(chapters: list[Path], root: Path) -> str:
 
 
 def _text(printed: str) -> str:
+    printed = re.sub(r"-(?=\d)", "−", printed)  # a line may break after a hyphen
     return re.sub(r"([\\`*_$<>\[\]])", r"\\\1", printed)
