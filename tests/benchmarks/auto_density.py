@@ -60,6 +60,8 @@ def cases():
         two_humps = z / 2 + 3 * (rng.random(n) < 0.4)
         yield fit_case(f"4 bimodal groups, n = {n:,}", two_humps + groups, groups, 2)
         yield fit_case(f"4 lognormal groups, n = {n:,}", np.exp(z) + groups, groups, 2)
+        claws = suites.TUNED["claw"].rvs(n, rng)
+        yield fit_case(f"4 claw groups, n = {n:,}", claws + groups, groups, 2)
     n = 10**5
     groups, x = rng.integers(4, size=n), rng.normal(size=n)
     yield fit_case(f"rounded values, n = {n:,}", x.round(1), groups)
@@ -155,7 +157,7 @@ def accuracy():
         "### Automatic density: densities not used for tuning",
         "",
         "The method is the same. This list was fixed before any constant was chosen. "
-        "Only gamma(2) was looked at afterwards, as one of nine checks on the test for cliffs.",
+        "Only gamma(2) was used afterwards, as one of nine checks on the test for cliffs.",
         "",
         *ratio_table(ratios(suites.UNTUNED, UNTUNED_SIZES, peers)),
         "",

@@ -234,6 +234,7 @@ def test_missing_entries_are_refused_or_omitted(argument, blank):
         ({"groups": "abc"}, "groups must be one-dimensional"),
         ({"groups": np.ones((3, 2), int)}, "groups must be one-dimensional"),
         ({"groups": [1, "a", "a"]}, "groups must hold single labels of one kind"),
+        ({"x": range(1001), "groups": range(1001)}, "groups has 1,001 labels.*limit is 1,000"),
         ({"weights": [1, -1, 1]}, "weights must not be negative"),
         ({"weights": [0, 0, 0]}, "nor all zero"),
         ({"support": (2, None)}, "support must .* covers x, from 1.0 to 3.0"),

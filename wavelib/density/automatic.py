@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from wavelib._display import axes, literal_legend, progress
+from wavelib._display import DASHES, LONGEST_LEGEND, axes, literal_legend, progress
 from wavelib._inputs import (
     Floats,
     Integers,
@@ -26,14 +26,14 @@ from wavelib.density.ties import fit_group, robust_spread
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-FEW_GROUPS = 12  # beyond this, a legend is unreadable and one pass for each label is slow
+FEW_GROUPS = 12  # beyond this, one pass over the rows for each label is slow
+MOST_GROUPS = 1000  # more are slow to fit, and are likely to be identifiers passed by mistake
 GLANCE = 499  # so many rows usually show every label; a prime is seldom in step with a pattern
 NEGLIGIBLE = 1e-150  # a smaller relative weight has no square in floating point
 RUG_MARKS = 200  # more would merge into a bar
 PLOT_POINTS = 500  # about one to a pixel
 HIDDEN = 0.001  # the probability in each tail that a plot leaves out
 OUTER = 0.03  # nor does it go beyond these quantiles by more than twice the distance between them
-DASHES = "-", "--", ":", "-."
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -115,7 +115,7 @@ class AutoDensity:
             lines[-1].set(**line_options)
             rug = rug[(rug >= x[0]) & (rug <= x[-1])]
             ax.plot(rug, 0 * rug, "|", color=lines[-1].get_color(), alpha=0.4, markersize=8)
-        if 1 < len(lines) <= FEW_GROUPS:
+        if 1 < len(lines) <= LONGEST_LEGEND:
             literal_legend(ax, lines, list(self._parts))
         ax.set(xlabel=ax.get_xlabel() or "x", ylabel=ax.get_ylabel() or "density")
         return ax
@@ -145,7 +145,7 @@ def auto_density(
     x : array_like
         The values. They may be rounded, heaped on round numbers, or include point masses.
     groups : array_like, optional
-        A label of any kind for each row. Each group gets its own density.
+        A label of any kind for each row. There may be up to 1,000 different ones.
     weights : array_like, optional
         Relative weights, such as a survey's. If they are counts, repeat the rows instead.
     support : pair, optional
@@ -254,6 +254,8 @@ def _encode(groups: ArrayLike) -> tuple[list[Any], NDArray[Any]]:
         labels = sorted(label for label in set(items) if not is_missing(label))
     except TypeError as error:
         raise TypeError(f"groups must hold single labels of one kind: {error}") from None
+    if len(labels) > MOST_GROUPS:
+        raise ValueError(f"groups has {len(labels):,} labels, but the limit is {MOST_GROUPS:,}")
     index = {label: code for code, label in enumerate(labels, 1)}
     codes = np.fromiter(map(index.get, items, repeat(0)), np.min_scalar_type(len(labels)))
     return labels, codes.reshape(array.shape)

@@ -11,7 +11,7 @@ Bounds = tuple[float, float]
 
 NORMAL_IQR = 1.349
 FAR = 1e100  # in units of the axis; points beyond it are clipped, so that nothing overflows
-TINY = 1e-304  # the least width whose reciprocal leaves room for arithmetic
+TINY = 1e-303  # the least width whose reciprocal leaves room for arithmetic
 
 LINEAR = 6  # spreads from the median, beyond which the usual axis is logarithmic
 POLE = 4  # in units of the spread, a peak this high is ten times that of a normal density
@@ -106,12 +106,7 @@ def least_width(x: float) -> float:
 
 def lay_out(sample: Sample, marks: Floats, spread: float, bounds: Bounds) -> tuple[Axis, End, End]:
     """Choose an axis on which even bins suit the sample, whose even quantiles are `marks`."""
-    steps = sample.quantiles(middles(2 + int(min(sample.size**0.5, sample.size / POLE_ROWS))))
-    gaps = steps[1:] - steps[:-1]
-    densest = gaps.argmin()
-    if 0 < POLE * steps.size * gaps[densest] < spread:  # as when the data span many decades
-        centre = steps[densest] + gaps[densest] / 2
-        axis = Axis(centre, max(gaps[densest], least_width(centre), spread / FAR))
+    if axis := _pole_axis(sample, spread):
         return axis, *_ends(sample, axis, bounds)
 
     median = marks[marks.size // 2]
@@ -129,6 +124,19 @@ def lay_out(sample: Sample, marks: Floats, spread: float, bounds: Bounds) -> tup
             axis = Axis(centre, max(short / long * short, least_width(centre), spread / FAR))
             low, high = _ends(sample, axis, bounds)
     return axis, low, high
+
+
+def _pole_axis(sample: Sample, spread: float) -> Axis | None:
+    """An axis that magnifies a lone sharp peak, as when the data span many decades."""
+    steps = sample.quantiles(middles(2 + int(min(sample.size**0.5, sample.size / POLE_ROWS))))
+    gaps = steps[1:] - steps[:-1]
+    densest = gaps.argmin()
+    if not 0 < POLE * steps.size * gaps[densest] < spread:
+        return None
+    centre = steps[densest] + gaps[densest] / 2
+    axis = Axis(centre, max(gaps[densest], least_width(centre), spread / FAR))
+    is_alone = POLE * steps.size * np.diff(axis.to_u(steps)).min() > 1
+    return axis if is_alone else None
 
 
 def _is_flat(sample: Sample, marks: Floats) -> bool:

@@ -36,7 +36,7 @@ LOG_WIDTH = 0.3  # of the distance from the centre of a logarithmic axis; less l
 FEWEST_ROWS = 8  # with fewer, the kernel estimate is all there is
 KERNEL_KNOTS = 150  # enough to draw it to within 1%
 TAIL = np.sinh(np.append(np.linspace(1e-4, 3.5, 24), np.geomspace(3.8, 24, 12)))  # knots, to 1e10
-LARGEST = 1e307  # knots stop short of overflow
+LARGEST = 1e307  # neither a knot nor a slope may exceed this, lest they overflow
 
 # The wavelet pilot.
 COARSEST, FINEST = 6, 13  # it has 2^j bins, for the least such j that hides no detail
@@ -54,7 +54,7 @@ STRETCHES = np.array([0.31, 0.5, 0.8])  # the multiples of the bandwidth that ar
 STIFF_ROWS = 0.2  # to a bandwidth, so that the penalty holds where the pilot is zero (tuned)
 START_ROWS = 0.3  # to a bandwidth: the least starting value (tuned)
 RIDGE = 1e-12  # keeps the matrix definite across empty stretches
-MOST_STEP = 2  # a longer Newton step on the log scale would overshoot
+MOST_STEP = 0.8  # a Newton step this far above both its start and the data has overshot
 VOTE_REACH = 3  # the stretches are compared over this many bandwidths on each side (tuned)
 VOTE_SCALE = 2.7  # a score worse by this much divides a vote by e (tuned)
 
@@ -87,7 +87,7 @@ def smooth(sample: Sample, spread: float, bounds: Bounds) -> Distribution:
         z = unit * np.sinh(_grid(low.stop, high.stop, KERNEL_KNOTS))
         body, share = np.zeros(z.size), 1.0
     else:
-        u, density = _faded(*_fit(count, sample.size, low, high), low, high)
+        u, density = _fit(count, sample.size, low, high)
         z, body = unit * np.sinh(u), density / (unit * np.cosh(u))
         worth = KERNEL_ROWS / 2 ** (low.is_cliff + high.is_cliff)  # kernels spill over cliffs
         share = worth / (worth + sample.size)
@@ -105,8 +105,9 @@ def smooth(sample: Sample, spread: float, bounds: Bounds) -> Distribution:
     heights[0] = heights[-1] = 0
     x = (axis.centre + spread * z).clip(-LARGEST, LARGEST)
     knots = x.clip(*bounds)
-    knots = knots[np.concatenate([[True], knots[1:] > knots[:-1]])]
-    return Distribution(knots, np.interp(knots, x, heights / heights.max()))
+    heights = np.interp(knots, x, heights / heights.max())
+    keep = np.concatenate([[True], abs(_differences(heights)) < LARGEST * _differences(knots)])
+    return Distribution(knots[keep], heights[keep])
 
 
 def _kernel(z: Floats, sources: Floats, widths: Floats) -> Floats:
@@ -149,7 +150,7 @@ def _fit(count: Counter, size: float, low: End, high: End) -> tuple[Floats, Floa
         flat = np.cosh(u) * (size / (np.cosh(u) @ width))  # uniform in x
         misfit = (rows - flat) ** 2 / flat @ width
         rows += _say(misfit / (FLAT_MISFIT * math.log(size))) * (flat - rows)
-    return u, rows / (rows @ width)
+    return _faded(u, rows / (rows @ width), size, low, high)
 
 
 def _say(misfit: Floats | np.float64) -> float:
@@ -157,9 +158,17 @@ def _say(misfit: Floats | np.float64) -> float:
     return float(1 / (1 + misfit**4))
 
 
-def _faded(u: Floats, density: Floats, low: End, high: End) -> tuple[Floats, Floats]:
+def _faded(u: Floats, density: Floats, size: float, low: End, high: End) -> tuple[Floats, Floats]:
     """Extend a density to its ends. A cliff lies an exponential distance beyond the last row."""
-    before, after = (e.last + e.spacing * FADE if e.spacing else [e.stop] for e in (low, high))
+
+    def knots(end: End) -> Floats:
+        if not end.spacing:
+            return np.array([end.stop])
+        rows = abs(end.spacing) * size * float(np.interp(end.last, u, density))
+        length = end.spacing / max(rows, 1)  # the fall holds one row at most
+        return cast(Floats, end.last + length * FADE)
+
+    before, after = knots(low), knots(high)
     points = np.concatenate([before[::-1], u[(u > before[0]) & (u < after[0])], after])
     density = np.interp(points, u, density)
     if low.spacing:
@@ -175,7 +184,7 @@ def _binned(running: Floats, bins: int) -> Floats:
 
 
 def _histogram(count: Counter, low: float, high: float) -> tuple[int, Floats]:
-    """The least j at which 2^j bins hide no detail, and running counts on four times as many."""
+    """The least j at which 2^j bins hide no detail, and running counts on bins as fine or finer."""
 
     def is_quiet(level: int) -> bool:
         """Whether every third difference is below the universal threshold."""
@@ -184,11 +193,16 @@ def _histogram(count: Counter, low: float, high: float) -> tuple[int, Floats]:
         noise = np.correlate(variance, [1.0, 9, 9, 1]) + QUIET_ROWS
         return bool((third_differences**2 / noise).max() < 1 + 2 * math.log(counts.size))
 
-    for level in range(COARSEST, FINEST + 1):
-        running = count(_grid(low, high, 2 ** (level + 2)))
-        if is_quiet(level) and is_quiet(level + 2):
-            break
-    return level, running
+    running = count(_grid(low, high, FILTER_BINS))
+    for level in range(COARSEST, FINEST):
+        if running.shape[1] < 2**level:
+            running = count(_grid(low, high, 4 * 2**level))
+        if is_quiet(level):
+            if running.shape[1] < 4 * 2**level:
+                running = count(_grid(low, high, 4 * 2**level))
+            if is_quiet(level + 2):  # narrow peaks may hide inside the bins
+                return level, running
+    return FINEST, count(_grid(low, high, 2**FINEST))
 
 
 def _pilot(histogram: Floats, levels: int) -> tuple[Floats, Floats]:
@@ -221,7 +235,8 @@ def _log_fit(u: Floats, width: Floats, counts: Floats, pilot: Floats, leverage: 
         matrix[0] += weight
         target = weight * (log - level) + counts - mean
         solution = level + dpbsv(matrix, target, lower=1, overwrite_ab=1)[1]
-        logs[row] = log = np.minimum(solution, log + MOST_STEP)
+        most = np.log(np.maximum(mean, counts) / width) + MOST_STEP
+        logs[row] = log = np.minimum(solution, most)
     # Each fit is scored by its deviance plus a charge for its degrees of freedom, summed nearby.
     fits, window = np.exp(logs), 2 * VOTE_REACH * CELLS
     scores = 2 * (fits * width - counts * logs) + leverage * width / STRETCHES[:, None]

@@ -25,6 +25,7 @@ HEAPS = 4  # so many popular values are round numbers; fewer may be point masses
 ATOM_ROWS = 8  # a point mass has this many rows more than twice those of any other value
 ATOM_WIDTH = 0.02  # of the spread, unless the recording step is wider
 POINTS = 5  # c tied rows become at most 5√c points; more would be lost in the noise
+STAGGER = 1e-4  # keeps points of two piles apart, so that rounding errors cannot swap them
 BLOCK_ROWS, FEWEST_BLOCKS, MOST_BLOCKS = 5, 16, 64  # enough to measure how rows clump
 FOURTH = np.array([1.0, -4, 6, -4, 1])  # takes fourth differences
 
@@ -215,7 +216,8 @@ def _spread(x: Floats, piles: Piles, number: Integers, walls: Bounds) -> tuple[F
     width = left + np.minimum(piles.right, walls[1] - x)
     pile = np.repeat(np.arange(x.size), number)
     peak = (left / np.where(width > 0, width, 1))[pile]
-    q = 1 + (np.arange(0.5, pile.size) - number.cumsum()[pile]) / number[pile]
+    ends = number.cumsum() + STAGGER * np.sin(np.arange(x.size))
+    q = 1 + (np.arange(0.5, pile.size) - ends[pile]) / number[pile]
     place = np.where(q < peak, np.sqrt(q * peak), 1 - np.sqrt((1 - q) * (1 - peak)))
     points = x[pile] + width[pile] * (place - peak)
     order = points.argsort(kind="stable")
