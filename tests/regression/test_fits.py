@@ -191,3 +191,10 @@ def test_requests_for_too_many_weights_are_refused():
         wl.l1_regression(x % 2, x, level=20)
     with pytest.raises(ValueError, match="pass it in parts"):
         wl.l1_regression(x, x, level=2).weights(x)
+
+
+def test_default_interval_is_finite_at_the_finest_admissible_level(rng):
+    x = np.linspace(0, 1, 256)
+    fit = wl.l1_regression(x, np.sin(40 * x) + 0.05 * rng.normal(size=x.size))
+    assert fit.level == 5
+    assert np.isfinite(fit.confidence_interval(T[1:-1])).all()

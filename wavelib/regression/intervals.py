@@ -30,15 +30,18 @@ def widened_interval(
     """The hull of the sign intervals at two levels, the finer one stretched by its own bias.
 
     That bias is the curve's slope times the distance from t to the centre of the weights, which
-    matters near the ends. Each level gives a slope, and the interval allows for both.
+    matters near the ends. Each level gives a slope, and the interval allows for both. Where the
+    finer level has too few rows for a finite interval, the coarser one is stretched instead,
+    by twice its bias, since it has no second interval to make up for a poor slope.
     """
-    offset = finer.weights.centres(t) - t
-    biases = [0 * t, _slope(scan, t, quantile) * offset, _slope(finer, t, quantile) * offset]
-    (low, high), (finer_low, finer_high) = (
-        sign_interval(each, t, quantile, confidence) for each in (scan, finer)
-    )
-    low = np.minimum(low, finer_low - np.max(biases, axis=0))
-    return np.array([low, np.maximum(high, finer_high - np.min(biases, axis=0))])
+    levels = scan, finer
+    coarse, fine = (sign_interval(each, t, quantile, confidence) for each in levels)
+    usable = np.isfinite(fine).all(axis=0)
+    low, high = np.where(usable, fine, coarse)
+    offset = np.where(usable, finer.weights.centres(t) - t, 2 * (scan.weights.centres(t) - t))
+    biases = [0 * t, *(_slope(each, t, quantile) * offset for each in levels)]
+    low, high = low - np.max(biases, axis=0), high - np.min(biases, axis=0)
+    return np.array([np.minimum(low, coarse[0]), np.maximum(high, coarse[1])])
 
 
 def _slope(scan: Scan, t: Floats, quantile: float) -> Floats:
