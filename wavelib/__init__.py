@@ -3,11 +3,11 @@
 from wavelib import datasets
 from wavelib.basis import Basis
 from wavelib.density.automatic import auto_density
+from wavelib.density.estimators import linear_density, nonlinear_density
 from wavelib.regression.automatic import auto_regression
 from wavelib.regression.fits import l1_regression, l2_regression
 from wavelib.regression.programs import ordered_program, printed_program
 from wavelib.regression.quantile import weighted_quantile
-from wavelib.density.estimators import linear_density, nonlinear_density
 
 __version__ = "0.1.0"
 
@@ -18,9 +18,9 @@ __all__ = [
     "datasets",
     "l1_regression",
     "l2_regression",
+    "linear_density",
+    "nonlinear_density",
     "ordered_program",
     "printed_program",
     "weighted_quantile",
-    "linear_density",
-    "nonlinear_density",
 ]
