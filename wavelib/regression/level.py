@@ -67,7 +67,8 @@ def _held_out_losses(
     rows = np.tile(rows[(2 * np.arange(count) + 1) * rows.size // (2 * count)], quantiles.size)
     shares = np.repeat(quantiles, count)
     design, ranked = u[~held_out], np.unique(y[~held_out], return_inverse=True)
-    scans = (Scan(Weights(design, basis, level), *ranked) for level in levels)
+    tried = progress(levels, f"Fold {fold + 1}")
+    scans = (Scan(Weights(design, basis, level), *ranked) for level in tried)
     fits = np.array([scan(u[rows], shares, minimiser) for scan in scans])
     # Clipping shifts every level's loss equally, and stops one huge y from drowning the rest.
     errors = np.clip(y[rows], fits.min(axis=0), fits.max(axis=0)) - fits
