@@ -25,9 +25,10 @@ filter's best span. Below 1 we win. Means are geometric.
 
 The *standard* suite has six classic curves and five symmetric noises. The *awkward* suite adds
 one-sided outliers, bursts, correlated, skewed and changing noise, gaps, ties and small samples.
-The estimator's constants were chosen on these two. The *untuned* suite pairs other curves, noises
-and designs at random. They were fixed beforehand, but two earlier pairings were used to find faults
-with ties, gaps and clustered outliers. The pairing reported here played no part.
+Most of the estimator's constants were chosen on these two. The *untuned* suite pairs other curves,
+noises and designs at random. Other pairings of them were used to find faults and to set the rules
+for bursts, ties, cycles and skewness. The pairing reported here was drawn afterwards, so its cases
+are new but its ingredients are not.
 """
 REAL_METHOD = """\
 ### Automatic regression on real data

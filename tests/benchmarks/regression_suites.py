@@ -1,7 +1,8 @@
 """Simulated problems for `auto_regression`, and the peers' least errors on them.
 
-The estimator's constants were chosen on STANDARD and AWKWARD. The ingredients of UNTUNED were fixed
-beforehand. Their pairings with seeds 0 and 1 were used to find faults; that with seed 2 was not.
+Most of the estimator's constants were chosen on STANDARD and AWKWARD. The ingredients of UNTUNED
+were fixed beforehand, but other pairings of them were used to find faults and to set the rules for
+bursts, ties, cycles and skewness. The pairing with seed 3 was drawn after the last change.
 """
 
 import itertools
@@ -133,7 +134,7 @@ UNTUNED = balanced(
     ["even", *list(DESIGNS)[-5:]],
     [150, 150, 400, 700, 700, 2000, 3000, 20000],
     [2, 4, 10],
-    seed=2,
+    seed=3,
 )
 
 

@@ -146,6 +146,28 @@ def test_a_burst_goes_from_a_steep_curve(rng):
     assert error(x, 30 * signals.sine(3 * x), noise) < 1.5
 
 
+def test_bursts_go_from_a_jumpy_curve(rng):
+    x, noise = np.linspace(0, 1, 400), rng.standard_normal(400)
+    for start in (40, 105, 190, 300):
+        noise[start : start + 5] -= 20
+    assert error(x, 40 * (3.4 * x % 1), noise) < 0.6
+
+
+def test_a_plateau_of_three_rows_stays_on_a_curve_full_of_jumps(rng):
+    x = signals.even_design(100)
+    assert error(x, 10 * signals.blocks(x), rng.standard_normal(100)) < 1.5
+
+
+def test_a_far_pair_of_tied_rows_stays_if_all_pairs_agree(rng):
+    x = np.repeat(np.arange(50), 2)
+    assert error(x, 30.0 * (x == 20), rng.standard_normal(100)) < 1
+
+
+def test_a_duplicated_wild_row_is_still_an_outlier(rng):
+    noise = rng.standard_normal(50) + 30 * (np.arange(50) == 20)
+    assert error(np.repeat(np.arange(50), 2), np.zeros(100), np.repeat(noise, 2)) < 1
+
+
 def test_a_peak_over_a_few_tied_groups_stays(rng):
     x = np.repeat(np.arange(140), 5)
     assert error(x, 40 * np.exp(-((x - 70.5) ** 2) / 2), rng.laplace(size=700)) < 0.7

@@ -24,6 +24,14 @@ def test_cells_hold_their_sorted_rows_and_medians(rng):
     assert_allclose(pooled.y, [np.median(part) for part in np.split(y, first[1:])])
 
 
+def test_thinning_keeps_small_cells_and_the_quantiles_of_large_ones(rng):
+    y = rng.standard_normal(104)
+    thin = cells.pool(np.arange(104.0), y, np.array([0, 3])).thinned(4)
+    quantiles = np.quantile(y[3:], np.array([1, 3, 5, 7]) / 8, method="inverted_cdf")
+    assert_array_equal(thin.rows, [*np.sort(y[:3]), *quantiles])
+    assert_array_equal([thin.first, thin.counts], [[0, 3], [3, 4]])
+
+
 @pytest.mark.parametrize(("n", "half_width"), [(2, 1), (3, 2), (5, 12), (12, 20), (90, 8)])
 @pytest.mark.parametrize("rank", [-1, 0, 1])
 def test_running_order_statistics_match_a_sort(rng, n, half_width, rank):
@@ -78,6 +86,11 @@ def test_the_corner_follows_the_tails_and_the_slope_is_a_derivative(rng, degrees
     assert chosen == corner
     above, below = (v * noise.weight(v, chosen) for v in (u + 1e-5, u - 1e-5))
     assert slope == pytest.approx(np.mean(above - below) / 2e-5)
+
+
+def test_a_short_cycle_is_not_taken_for_correlated_noise(rng):
+    z = 1.5 * np.sin(0.75 * np.arange(100)) + rng.standard_normal(100) / 2
+    assert noise.inflation(z, np.ones(100), 100) == 1
 
 
 @pytest.mark.parametrize("memory", [0, 0.4, 0.6])

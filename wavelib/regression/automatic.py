@@ -13,6 +13,10 @@ from wavelib.regression.sample import Sample
 from wavelib.regression.smoothers import blend
 
 MAX_CELLS = 5000  # more distinct x than this are pooled, which bounds the cost of smoothing
+MAX_ROWS = 2**20  # beyond this many, quantiles stand for the rows of a cell
+STRAYS = 1 / 20  # the share of points that may lie off a noise-free curve
+EDGE = 3  # in noise scales: a larger change within a few pooled cells is a jump
+DOUBT = (0.1, 0.2, 0.2, 0.2, 0.2, 0.1)  # averages the six steps around a cell
 PASSES = 3  # a fourth gains about 1%
 
 
@@ -79,11 +83,15 @@ def _between(u: Floats, knots: Floats, values: Floats) -> Floats:
 
 def _noise_free(ties: Cells) -> tuple[Floats, Floats] | None:
     """Join the dots if nearly all of them lie, three at a time, on straight lines."""
-    x, y = ties.x, ties.y
-    chord = y[:-2] + (y[2:] - y[:-2]) * (x[1:-1] - x[:-2]) / (x[2:] - x[:-2])
-    straight = np.pad(np.abs(y[1:-1] - chord) < ROUNDING, 2)
-    kept = straight[:-2] | straight[1:-1] | straight[2:]
-    if np.sum(~kept) > 1 + x.size / 20 or np.mean(ties.rows != ties.each_row(y)) > 1 / 20:
+    allowed = 1 + STRAYS * ties.x.size
+    for stop in (MAX_CELLS + int(2 * allowed), None):  # the first few usually settle it
+        x, y = ties.x[:stop], ties.y[:stop]
+        chord = y[:-2] + (y[2:] - y[:-2]) * (x[1:-1] - x[:-2]) / (x[2:] - x[:-2])
+        straight = np.pad(np.abs(y[1:-1] - chord) < ROUNDING, 2)
+        kept = straight[:-2] | straight[1:-1] | straight[2:]
+        if np.sum(~kept) > allowed:
+            return None
+    if np.mean(ties.rows != ties.each_row(y)) > STRAYS:
         return None
     return np.interp(x, x[kept], y[kept]), np.full(x.size, ROUNDING)
 
@@ -100,17 +108,20 @@ def _pooled_fit(u: Floats, v: Floats, ties: Cells) -> tuple[Floats, Floats]:
     # Pooling blurs a jump over a few cells. There a short running median restores the edge.
     low, high = running(curve, 2, -2), running(curve, 2, 2)
     dense = running(cells.x, 2, 2) - running(cells.x, 2, -2) < WIDE_GAP
-    near = np.flatnonzero(np.repeat(dense & (high - low > 3 * scale), cells.counts)[ties.first])
+    near = np.flatnonzero(np.repeat(dense & (high - low > EDGE * scale), cells.counts)[ties.first])
     if near.size:
         home = np.searchsorted(cells.first, ties.first[near], "right") - 1
         edge = np.clip(running(ties.y[near], 2), low[home], high[home])
-        blurred = np.abs(edge - values[near]) > 3 * scales[near]
+        blurred = np.abs(edge - values[near]) > EDGE * scales[near]
         values[near[blurred]] = edge[blurred]
     return values, scales
 
 
 def _fit(cells: Cells) -> tuple[Floats, Floats]:
     """The curve and the noise scale in each cell."""
+    sizes = cells.counts
+    if cells.rows.size > MAX_ROWS:
+        cells = cells.thinned(MAX_ROWS // sizes.size)
     rows, first, counts, each_row = cells.rows, cells.first, cells.counts, cells.each_row
     curve, errors, burst = first_curve(cells)
     scale, factor = np.ones(curve.size), np.inf
@@ -120,12 +131,12 @@ def _fit(cells: Cells) -> tuple[Floats, Floats]:
         # Where the curve moves fast it is itself in doubt, so a large residual is no outlier.
         steps = np.pad(np.abs(np.diff(curve)), 3)
         steps = np.minimum(steps, running(steps, 3, 2))  # a lone jump casts no doubt
-        steps = np.convolve(steps, [0.1, 0.2, 0.2, 0.2, 0.2, 0.1], "valid")
-        reach, errors = np.hypot(scale, 2 * steps / counts), rows - each_row(curve)
+        steps = np.convolve(steps, DOUBT, "valid")
+        reach, errors = np.hypot(scale, 2 * steps / sizes), rows - each_row(curve)
         pull = np.add.reduceat(errors * noise.weight(errors / each_row(reach), corner), first)
         z = curve + ~burst * pull / counts * (1 + (scale / reach) ** 2 * (1 / slope - 1))
-        variances = variance * scale**2 / counts
-        factor = noise.inflation(z, variances, rows.size) if factor > 1 else 1
+        variances = variance * scale**2 / sizes
+        factor = noise.inflation(z, variances, sizes.sum()) if factor > 1 else 1
         curve, leverage = blend(cells.x, z, factor * variances)
-        errors = (rows - each_row(curve)) / each_row(np.maximum(1 - leverage / counts, 0.5))
+        errors = (rows - each_row(curve)) / each_row(np.maximum(1 - leverage / sizes, 0.5))
     return curve + scale * noise.median_shift((rows - each_row(curve)) / each_row(scale)), scale

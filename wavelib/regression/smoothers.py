@@ -8,6 +8,10 @@ from wavelib.shrinkage import Shrunk, shrink
 SINES, MAX_JUMPS = 32, 24  # finer detail is left to the wavelets
 JUMP_EVIDENCE = 16  # a jump must be four standard errors high
 PRICE, JUMP_PRICE = 3, 10  # a degree of freedom costs more than Mallows's 2, as the fits adapt
+THRESHOLD, PER_LOG = 2, 0.6  # a level with more coefficients needs a higher threshold
+STIFFNESS = 7  # the penalty grows as this power of the frequency
+LEAST_STEP = 0.1  # in standard errors: a smaller step of the Haar fit suggests no jump
+HAAR_FREEDOM, SPLINE_BONUS = 1.5, 2  # Haar's leverage is understated; the spline wins a near tie
 
 
 def wavelet_smooth(z: Floats, variance: Floats, wavelet: str, trend: Floats | int = 0) -> Shrunk:
@@ -21,7 +25,8 @@ def wavelet_smooth(z: Floats, variance: Floats, wavelet: str, trend: Floats | in
     padded = z[mirror] + 2 * (trend[np.clip(place, 0, n - 1)] - trend[mirror]) - ramp
     # Haar's task is to find jumps, so its coefficients stand alone against twice the threshold.
     reach = int(wavelet != "haar")
-    limits = (2 - reach) * (2 + 0.6 * np.log(n / 2 ** np.arange(max(n.bit_length() - 3, 3))))
+    levels = np.arange(max(n.bit_length() - 3, 3))
+    limits = (2 - reach) * (THRESHOLD + PER_LOG * np.log(n / 2**levels))
     options = {"pilot_reach": reach, "wiener_reach": reach / 4}
     fit = shrink(padded, variance[mirror], wavelet=wavelet, thresholds=limits, **options)
     return Shrunk((fit.values + ramp)[inside], fit.leverage[inside])
@@ -35,7 +40,7 @@ def spline_smooth(x: Floats, z: Floats, variance: Floats, jumps: Integers) -> tu
     design = np.vstack([x**0, x, np.sin(np.pi * np.outer(k, x)), x > x[jumps, None]])
     gram, moments, smooth = design / variance @ design.T, design @ (z / variance), k.size + 2
     gram += 1e-12 * gram[0, 0] * np.eye(len(gram))  # a far-off x makes columns collinear
-    penalty, used = np.r_[0, 0, (k / 6) ** 7, 0 * jumps] * gram[0, 0], np.arange(len(gram))
+    penalty, used = np.r_[0, 0, (k / 6) ** STIFFNESS, 0 * jumps] * gram[0, 0], np.arange(len(gram))
     best = np.inf
     while True:
         # One eigenbasis diagonalises the problem for every strength of the penalty.
@@ -68,7 +73,7 @@ def blend(x: Floats, z: Floats, variance: Floats) -> Shrunk:
         return spline_smooth(x, z, variance, np.arange(0))[0]
     haar = wavelet_smooth(z, variance, "haar")
     steps = np.abs(np.diff(haar.values)) / np.sqrt(variance[1:])
-    jumps = np.flatnonzero(((steps == maximum_filter1d(steps, 5)) & (steps > 0.1))[2:-2]) + 2
+    jumps = np.flatnonzero(((steps == maximum_filter1d(steps, 5)) & (steps > LEAST_STEP))[2:-2]) + 2
     spline, trend = spline_smooth(x, z, variance, jumps[np.argsort(-steps[jumps])[:MAX_JUMPS]])
     # Wavelets see only the order of x, so take out what uneven spacing adds to the trend.
     fits, gaps = [spline, haar], np.diff(x)
@@ -77,8 +82,7 @@ def blend(x: Floats, z: Floats, variance: Floats) -> Shrunk:
         values, leverage = wavelet_smooth(z - uneven, variance, wavelet, trend - uneven)
         fits.append(Shrunk(values + uneven, leverage))
     curves, leverages = np.swapaxes(fits, 0, 1)
-    # The spline wins a near tie, and Haar's leverage is understated.
-    freedom = leverages.sum(axis=1) * [1, 1.5, 1, 1] - [2, 0, 0, 0]
+    freedom = leverages.sum(axis=1) * [1, HAAR_FREEDOM, 1, 1] - [SPLINE_BONUS, 0, 0, 0]
     weights = _weights((curves - z) ** 2 @ (1 / variance) + PRICE * freedom, 4)
     return Shrunk(weights @ curves, weights @ leverages)
 
