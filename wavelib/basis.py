@@ -69,9 +69,8 @@ class Basis:
         """E_m(t, s) = 2^m Σ_k φ(2^m t − k) φ(2^m s − k), for m = `level`; t and s broadcast."""
         cells = 2.0 ** whole_number(level, "level", 0, MAX_LEVEL)
         u, v = cells * known_numbers(t, "t"), cells * known_numbers(s, "s")
-        shifts = [np.floor(u) - back for back in range(self.length)]
-        total: Floats = cells * np.sum([self.phi(u - k) * self.phi(v - k) for k in shifts], axis=0)
-        return total
+        shifts = (np.floor(u) - back for back in range(self.length))
+        return np.asarray(cells * sum(self.phi(u - k) * self.phi(v - k) for k in shifts))[()]
 
     def table(self, function: Function) -> Floats:
         """Row j holds the function on [j, j + 1], at steps of 2^-14. It is read-only."""

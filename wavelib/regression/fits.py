@@ -20,6 +20,7 @@ from wavelib.regression.programs import MAX_PROGRAM_SIZE, check_program_size
 from wavelib.regression.quantile import Method, weighted_quantile
 from wavelib.regression.sample import Sample
 from wavelib.regression.scan import Scan
+from wavelib.regression.sorting import ranked
 from wavelib.regression.weights import Weights
 
 if TYPE_CHECKING:
@@ -123,7 +124,7 @@ class L1Fit(WaveletFit):
 
     @cached_property
     def _scan(self) -> Scan:
-        return Scan(self._weights, *np.unique(self._sample.y, return_inverse=True))
+        return Scan(self._weights, *ranked(self._sample.y))
 
     def _at(self, u: Floats) -> Floats:
         shares = np.atleast_1d(self.quantile)
@@ -160,7 +161,7 @@ class L1Fit(WaveletFit):
     @cached_property
     def _finer_scan(self) -> Scan:
         weights = Weights(self._sample.u, Basis(self.wavelet), self.level + 1)
-        return Scan(weights, *np.unique(self._sample.y, return_inverse=True))
+        return Scan(weights, *ranked(self._sample.y))
 
 
 def l1_regression(

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from wavelib._inputs import Floats, Integers, Mask, known_numbers, probabilities
+from wavelib.regression.sorting import sort_with_order
 
 # A slope this small is rounding error: Haar's flat stretches are seldom exactly flat.
 FLAT = 1e-9
@@ -39,10 +40,11 @@ def read_problem(y: ArrayLike, weights: ArrayLike) -> tuple[Floats, Floats]:
 def kinks(y: Floats, weights: Floats) -> tuple[Floats, Floats]:
     """Each row's distinct values in order, and the share of its weight at or below each."""
     used = weights.any(axis=0)
-    y, weights = y[:, used], weights[:, used]
-    order = np.argsort(y, axis=1)
-    z = np.take_along_axis(y, order, axis=1)
-    below = np.cumsum(np.take_along_axis(weights, order, axis=1), axis=1)
+    if not used.all():
+        y, weights = y[:, used], weights[:, used]
+    z, order = sort_with_order(y)
+    below = weights.take(order if len(weights) == len(y) else order % y.shape[1])
+    np.cumsum(below, axis=1, out=below)
     below /= below[:, -1:].copy()
     distinct = np.ones(z.shape, dtype=bool)
     distinct[:, :-1] = z[:, 1:] != z[:, :-1]

@@ -7,6 +7,7 @@ from wavelib._inputs import Floats, Integers
 from wavelib.basis import MAX_LEVEL, Basis
 from wavelib.regression.kinks import minimiser
 from wavelib.regression.scan import Scan
+from wavelib.regression.sorting import ranked
 from wavelib.regression.weights import Weights
 
 FOLDS = 5
@@ -66,9 +67,9 @@ def _held_out_losses(
     count = min(rows.size, 1 + rows.size * max(SCORED_ROWS, u.size // 128) // u.size)
     rows = np.tile(rows[(2 * np.arange(count) + 1) * rows.size // (2 * count)], quantiles.size)
     shares = np.repeat(quantiles, count)
-    design, ranked = u[~held_out], np.unique(y[~held_out], return_inverse=True)
+    design, responses = u[~held_out], ranked(y[~held_out])
     tried = progress(levels, f"Fold {fold + 1}")
-    scans = (Scan(Weights(design, basis, level), *ranked) for level in tried)
+    scans = (Scan(Weights(design, basis, level), *responses) for level in tried)
     fits = np.array([scan(u[rows], shares, minimiser) for scan in scans])
     # Clipping shifts every level's loss equally, and stops one huge y from drowning the rest.
     errors = np.clip(y[rows], fits.min(axis=0), fits.max(axis=0)) - fits

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from wavelib import _inputs
 from wavelib._inputs import Floats, Integers, NanPolicy
+from wavelib.regression.sorting import sort_with_order
 
 Times = NDArray[np.datetime64]
 _SECOND = np.timedelta64(1, "s")
@@ -55,8 +56,8 @@ class Sample:
         rows = np.flatnonzero(_inputs.complete_rows(nan_policy, x=x, y=y))
         known = x[rows]
         if np.any(known[1:] < known[:-1]):
-            rows = rows[np.argsort(known)]
-            known = x[rows]
+            known, order = sort_with_order(known)
+            rows = order if rows.size == x.size else rows[order]
         low, high = _inputs.interval(domain, known)
         if known[0] < low or known[-1] > high:
             outside = np.count_nonzero((known < low) | (known > high))

@@ -24,7 +24,7 @@ TRIALS = 24  # blocks of ranks tried in a round
 ROUND_COST = 150  # a round of narrowing, against scanning one entry for one point
 SPLIT_COST = 4  # splitting a group, in rounds
 BATCH = 8192  # points treated together
-SCAN_FLOATS = 2**18  # slopes held at once: few enough to stay in the processor's cache
+SCAN_FLOATS = 2**17  # slopes held at once: few enough to stay in the processor's cache
 PARTS = 64  # parts of a cell on which the kernel is bounded
 
 
