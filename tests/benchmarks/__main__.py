@@ -17,14 +17,15 @@ PARTS = {
     "regression_accuracy": auto_regression.accuracy,
 }
 
-parser = argparse.ArgumentParser(description=__doc__)
-parser.add_argument("parts", nargs="*", default=PARTS, help=f"any of {', '.join(PARTS)}")
-parser.add_argument("--store", action="store_true", help="update the book's benchmark page")
-arguments = parser.parse_args()
-if unknown := set(arguments.parts) - set(PARTS):
-    parser.error(f"unknown parts {sorted(unknown)}; choose from {list(PARTS)}")
-for name in arguments.parts:
-    print(f"\n## {name}\n", flush=True)
-    print(text := PARTS[name]().strip(), flush=True)
-    if arguments.store:
-        (STORE / f"{name}.md").write_text(text + "\n", encoding="utf-8")
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", default=PARTS, help=f"any of {', '.join(PARTS)}")
+    parser.add_argument("--store", action="store_true", help="update the book's benchmark page")
+    arguments = parser.parse_args()
+    if unknown := set(arguments.parts) - set(PARTS):
+        parser.error(f"unknown parts {sorted(unknown)}; choose from {list(PARTS)}")
+    for name in arguments.parts:
+        print(f"\n## {name}\n", flush=True)
+        print(text := PARTS[name]().strip(), flush=True)
+        if arguments.store:
+            (STORE / f"{name}.md").write_text(text + "\n", encoding="utf-8")

@@ -1,5 +1,6 @@
 """Speed and accuracy of `auto_regression` beside LOWESS and a median filter."""
 
+from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 
 import numpy as np
@@ -23,12 +24,11 @@ statsmodels' robust LOWESS or a median filter. Each peer gets the span that is b
 true curve, from spans 1.5 times apart; for LOWESS the search walks downhill from the median
 filter's best span. Below 1 we win. Means are geometric.
 
-The *standard* suite has six classic curves and five symmetric noises. The *awkward* suite adds
-one-sided outliers, bursts, correlated, skewed and changing noise, gaps, ties and small samples.
-Most of the estimator's constants were chosen on these two. The *untuned* suite pairs other curves,
-noises and designs at random. Other pairings of them were used to find faults and to set the rules
-for bursts, ties, cycles and skewness. The pairing reported here was drawn afterwards, so its cases
-are new but its ingredients are not.
+The *standard* suite has six classic curves and five symmetric noises. The *awkward* and *mixed*
+suites add other curves, one-sided outliers, bursts, correlated, skewed and changing noise, gaps,
+ties and small samples. The estimator was tuned on the ingredients of these three. The *untuned*
+suite pairs eight further curves, seven noises and five designs at random. None of them played any
+part in the tuning.
 """
 REAL_METHOD = """\
 ### Automatic regression on real data
@@ -68,8 +68,17 @@ def summary(name, ratios):
 
 
 def simulated():
-    named = {"Standard": suites.STANDARD, "Awkward": suites.AWKWARD, "Untuned": suites.UNTUNED}
-    results = {name: {case: ratio(case) for case in suite} for name, suite in named.items()}
+    named = {
+        "Standard": suites.STANDARD,
+        "Awkward": suites.AWKWARD,
+        "Mixed": suites.MIXED,
+        "Untuned": suites.UNTUNED,
+    }
+    with ProcessPoolExecutor() as pool:
+        results = {
+            name: dict(zip(suite, pool.map(ratio, suite), strict=True))
+            for name, suite in named.items()
+        }
     columns = ["Mean ratio", "Worst", "Cases lost"]
     yield table(["Suite", *columns], [summary(name, r.values()) for name, r in results.items()])
     for suite, factor in [("Standard", "curve"), ("Untuned", "noise"), ("Untuned", "n")]:
@@ -79,7 +88,7 @@ def simulated():
         yield table(
             [f"{suite}, by {factor}", *columns], [summary(*g) for g in sorted(groups.items())]
         )
-    yield "These are the five heaviest losses in each suite.\n"
+    yield "These are the three heaviest losses in each suite.\n"
     losses = [
         (
             name,
@@ -88,7 +97,7 @@ def simulated():
             r[case],
         )
         for name, r in results.items()
-        for case in sorted(r, key=r.get, reverse=True)[:5]
+        for case in sorted(r, key=r.get, reverse=True)[:3]
     ]
     yield table(["Suite", "Case", "Rows", "Ratio"], losses)
 

@@ -1,8 +1,7 @@
 """Simulated problems for `auto_regression`, and the peers' least errors on them.
 
-Most of the estimator's constants were chosen on STANDARD and AWKWARD. The ingredients of UNTUNED
-were fixed beforehand, but other pairings of them were used to find faults and to set the rules for
-bursts, ties, cycles and skewness. The pairing with seed 3 was drawn after the last change.
+The estimator was tuned on the ingredients of STANDARD, AWKWARD and MIXED. Those of UNTUNED
+played no part, and must not be used for tuning.
 """
 
 import itertools
@@ -47,7 +46,7 @@ CURVES = signals.SIGNALS | {
     "growth": lambda t: np.exp(3 * t),
     "peak": lambda t: t + 2 * bell(t, 0.5, 200),
     "seasons": lambda t: 3 * t + np.sin(24 * np.pi * t),
-    # Only UNTUNED has the rest.
+    # Only MIXED has the rest.
     "line": lambda t: t,
     "logistic": lambda t: 1 / (1 + np.exp(8 - 20 * t)),
     "blip": lambda t: 0.6 * t + 0.3 * bell(t, 0.3, 100) - 0.6 * (t > 0.8),
@@ -65,7 +64,7 @@ NOISES = {name: law.draw for name, law in signals.NOISES.items()} | {
     "AR(0.6)": lambda rng, n: correlated(rng.standard_normal(n), 0.6),
     "fan": lambda rng, n: rng.standard_normal(n) * np.linspace(0.2, 2, n),
     "exponential": lambda rng, n: rng.exponential(size=n) - np.log(2),
-    # Only UNTUNED has the rest.
+    # Only MIXED has the rest.
     "t3": lambda rng, n: rng.standard_t(3, n),
     "uniform": lambda rng, n: rng.uniform(-2, 2, n),
     "10% low": lambda rng, n: -one_sided(rng, n, 0.1, 4, 40),
@@ -83,7 +82,7 @@ DESIGNS = {
     "one gap": lambda rng, n: with_gaps(rng, n, (0.45, 0.2)),
     "skewed": lambda rng, n: rng.beta(1, 4, n),
     "50 values": lambda rng, n: (rng.integers(0, 50, n) + 0.5) / 50,
-    # Only UNTUNED has the rest.
+    # Only MIXED has the rest.
     "two gaps": lambda rng, n: with_gaps(rng, n, (0.12, 0.1), (0.55, 0.12)),
     "bell": lambda rng, n: rng.beta(4, 4, n),
     "squares": lambda rng, n: rng.random(n) ** 2.5,
@@ -127,7 +126,7 @@ AWKWARD = balanced(
     [100, 250, 1000, 2500],
     [2, 5, 15],
 )
-UNTUNED = balanced(
+MIXED = balanced(
     160,
     list(CURVES)[-10:],
     list(NOISES)[-8:],
@@ -136,6 +135,39 @@ UNTUNED = balanced(
     [2, 4, 10],
     seed=3,
 )
+
+NEW_CURVES = {
+    "hyperbola": lambda t: 1 / (t + 0.08),
+    "Runge": lambda t: 1 / (1 + 100 * (t - 0.45) ** 2),
+    "chirp": lambda t: np.sin(25 * t**2),
+    "arches": lambda t: np.abs(np.sin(11 * t)),
+    "plateau": lambda t: np.clip(6 - 20 * np.abs(t - 0.55), 0, 2),
+    "square wave": lambda t: np.sign(np.sin(17 * t)) + t,
+    "doses": lambda t: sum((t > s) * np.exp(-6 * (t - s)) for s in (0.1, 0.42, 0.7)),
+    "quartic": lambda t: (t - 0.1) * (t - 0.4) * (t - 0.7) * (t - 0.95),
+}
+NEW_NOISES = {
+    "logistic": lambda rng, n: rng.logistic(0, 0.6, n),
+    "slash": lambda rng, n: 0.5 * rng.standard_normal(n) / rng.random(n),
+    "8% high": lambda rng, n: rng.normal(size=n) + (rng.random(n) < 0.08) * rng.gamma(2, 8, n),
+    "12% low, t5": lambda rng, n: rng.standard_t(5, n) - 7 * (rng.random(n) < 0.12),
+    "Gumbel": lambda rng, n: rng.gumbel(size=n) + np.log(np.log(2)),
+    "pulsing": lambda rng, n: rng.normal(size=n) * np.exp(np.sin(np.linspace(0, 9, n))),
+    "bursts of 3": lambda rng, n: bursts(rng, n, 3, 150),
+}
+NEW_DESIGNS = {
+    "jittered": lambda rng, n: (np.arange(n) + rng.random(n)) / n,
+    "three gaps": lambda rng, n: with_gaps(rng, n, (0.2, 0.06), (0.48, 0.08), (0.8, 0.07)),
+    "U-shaped": lambda rng, n: rng.beta(0.5, 0.5, n),
+    "in threes": lambda rng, n: np.repeat(rng.random(n // 3), 3),
+    "rising": lambda rng, n: rng.beta(3, 1, n).round(3),
+}
+UNTUNED = balanced(
+    120, *map(list, (NEW_CURVES, NEW_NOISES, NEW_DESIGNS)), [210, 600, 1500, 6000], [2, 5, 10]
+)
+CURVES |= NEW_CURVES
+NOISES |= NEW_NOISES
+DESIGNS |= NEW_DESIGNS
 
 
 def smooth_lowess(x, y, rows):
