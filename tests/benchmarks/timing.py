@@ -35,7 +35,7 @@ def figure(value):
 
 def markdown(header, widths, rows):
     lines = [header, ["---"] + ["--:"] * (len(header) - 1), *rows]
-    table = "\n".join(f"| {' | '.join(line)} |" for line in lines)
+    table = "\n".join(f"| {' | '.join(cell or '–' for cell in line)} |" for line in lines)
     return f":::{{table}}\n:widths: {widths}\n:class: longtable\n\n{table}\n:::"
 
 
