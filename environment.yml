@@ -17,3 +17,4 @@ dependencies:
   # pyproject.toml is the full list of dependencies; this adds whatever is not above.
   - pip:
       - --editable .[book,test,lint,lab]
+      - numpy<2.5 # or SciPy's type stubs would upgrade it
