@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from scipy import integrate, stats
 
 from wavelib import auto_density
-from wavelib.density.automatic import _sort_together
+from wavelib._sorting import sort_with_order
 
 RNG = np.random.default_rng(0)
 CODES = RNG.integers(2, size=600)
@@ -63,8 +63,8 @@ def test_units_do_not_matter_to_a_flat_density(n):
 @pytest.mark.parametrize("offset", [0, -1e15])  # the second leaves only the last bits to differ
 def test_weights_stay_with_their_values(offset):
     x = offset + np.random.default_rng(0).permutation(1000) - 500.0
-    ordered, w = x.copy(), np.arange(1000.0)
-    np.testing.assert_array_equal(_sort_together(ordered, w, np.empty(1000, int)), w[x.argsort()])
+    (ordered, order), w = sort_with_order(x), np.arange(1000.0)
+    np.testing.assert_array_equal(w[order], w[x.argsort()])
     np.testing.assert_array_equal(ordered, np.sort(x))
 
 

@@ -13,13 +13,13 @@ from numpy.typing import ArrayLike, NDArray
 from wavelib._display import DASHES, LONGEST_LEGEND, axes, literal_legend, progress
 from wavelib._inputs import (
     Floats,
-    Integers,
     NanPolicy,
     as_array,
     complete_rows,
     is_missing,
     numbers,
 )
+from wavelib._sorting import sort_with_order
 from wavelib.density.piecewise import Distribution, Seed, mixture
 from wavelib.density.ties import fit_group, robust_spread
 
@@ -218,27 +218,11 @@ def _sorted_groups(
                 own.sort()
                 data[label] = own, None
             else:
-                w = _sort_together(own, mass.take(rows, mode="clip"), scratch=rows)
+                own[:], order = sort_with_order(own)
+                w = mass.take(rows).take(order)
                 data[label] = own, np.divide(w, most, out=w)
         del rows  # so that the next group reuses its memory
     return data
-
-
-def _sort_together(x: Floats, w: Floats, scratch: Integers) -> Floats:
-    """Sort `x` in place and return `w` in its new order, in far less time than `argsort` takes.
-
-    Each value's last bits are replaced by its index, which a plain sort then carries along.
-    """
-    last_bits = (1 << x.size.bit_length()) - 1
-    order = np.bitwise_and(x.view(np.int64), ~last_bits, out=scratch)
-    order |= np.arange(x.size, dtype=np.min_scalar_type(last_bits))
-    order.view(float).sort()
-    order &= last_bits
-    x[:] = x.take(order, mode="clip")
-    if (x[1:] < x[:-1]).any():  # a few values differed only in those bits
-        repair = x.argsort(kind="stable")
-        x[:], order = x[repair], order[repair]
-    return w.take(order, mode="clip")
 
 
 def _encode(groups: ArrayLike) -> tuple[list[Any], NDArray[Any]]:

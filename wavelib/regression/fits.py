@@ -11,6 +11,7 @@ from scipy import sparse
 from wavelib import _inputs
 from wavelib._display import progress
 from wavelib._inputs import Floats, NanPolicy
+from wavelib._sorting import ranked
 from wavelib.basis import MAX_LEVEL, Basis
 from wavelib.regression.curve import PLOT_GRID, Curve, shaped_like
 from wavelib.regression.intervals import sign_interval, widened_interval
@@ -20,7 +21,6 @@ from wavelib.regression.programs import MAX_PROGRAM_SIZE, check_program_size
 from wavelib.regression.quantile import Method, weighted_quantile
 from wavelib.regression.sample import Sample
 from wavelib.regression.scan import Scan
-from wavelib.regression.sorting import ranked
 from wavelib.regression.weights import Weights
 
 if TYPE_CHECKING:

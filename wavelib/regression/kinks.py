@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from wavelib._inputs import Floats, Integers, Mask, known_numbers, probabilities
-from wavelib.regression.sorting import sort_with_order
+from wavelib._sorting import sort_with_order
 
 # A slope this small is rounding error: Haar's flat stretches are seldom exactly flat.
 FLAT = 1e-9

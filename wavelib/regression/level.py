@@ -4,10 +4,10 @@ import numpy as np
 
 from wavelib._display import progress
 from wavelib._inputs import Floats, Integers
+from wavelib._sorting import ranked
 from wavelib.basis import MAX_LEVEL, Basis
 from wavelib.regression.kinks import minimiser
 from wavelib.regression.scan import Scan
-from wavelib.regression.sorting import ranked
 from wavelib.regression.weights import Weights
 
 FOLDS = 5

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from wavelib import _inputs
 from wavelib._inputs import Floats, Integers, NanPolicy
-from wavelib.regression.sorting import sort_with_order
+from wavelib._sorting import sort_with_order
 
 Times = NDArray[np.datetime64]
 _SECOND = np.timedelta64(1, "s")

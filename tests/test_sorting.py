@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
-from wavelib.regression.sorting import ranked, sort_with_order
+from wavelib._sorting import ranked, sort_with_order
 
 close = st.integers(-9, 9).map(lambda step: 1 + step * 2.0**-52)
 columns = st.lists(st.floats(-1e300, 1e300) | close | st.just(0.0), min_size=1).map(np.array)
